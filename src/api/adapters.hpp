@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "tamis/context.hpp"
+#include "tamis/error.hpp"
 #include "tamis/source.hpp"
 
 namespace tamis {
@@ -23,6 +24,23 @@ class ViewImage final : public Source, public Sink {
  private:
   View view_;
   Context context_;
+};
+
+/// An image that is yet to be made, for checking budgets. It is visited as a spool is.
+class AbsentImage final : public Source, public Sink {
+ public:
+  explicit AbsentImage(Description description) : description_(std::move(description)) {}
+
+  [[nodiscard]] const Description& description() const override { return description_; }
+  [[nodiscard]] Access access() const override { return {}; }
+  void read(const Index& /*start*/, const View& /*into*/) override {
+    throw Error("an image was read before it was made");
+  }
+  void write(const Index& /*start*/, const ConstView& /*from*/) override {}
+  void commit() override {}
+
+ private:
+  Description description_;
 };
 
 /// `source`, whose axes are called as in `own`, with those of `shape`. Only axes of length 1 come and go.

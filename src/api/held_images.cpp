@@ -73,17 +73,23 @@ HeldImages::Image HeldImages::allocate(const Description& description) const {
     memory_.fail_for_budget(2 * wanted, memory_.budget());
   }
   Scratch samples = memory_.allocate(description.bytes());
-  return {ConstView(samples.get(), description, memory_.device()), nullptr, std::move(samples)};
+  return {{ConstView(samples.get(), description, memory_.device())}, std::move(samples)};
+}
+
+HeldImages::Image HeldImages::new_spool(const Description& description) {
+  const auto spool = std::make_shared<Spool>(description, Access().order);
+  log.notes.push_back(spool_note("image between two phases", description));
+  return {{{}, spool, spool.get()}};
 }
 
 void HeldImages::hold(NodeId node, const ConstView& view, bool resident) {
   if (view.device != memory_.device()) return hold(node, std::make_shared<ViewImage>(view, context_), resident);
-  images_[node] = {view};
+  images_[node] = {{view}};
 }
 
 void HeldImages::hold(NodeId node, std::shared_ptr<Source> source, bool resident) {
   if (!resident && !memory_.device().is_cuda()) {
-    images_[node] = {.source = std::move(source)};
+    images_[node] = {{.source = std::move(source)}};
     return;
   }
   const Image& image = images_[node] = allocate(source->description());
@@ -109,19 +115,26 @@ void HeldImages::keep(NodeId node, const Subgraph& part, const KernelGraph& grap
   const Region region = whole(graph.extents(graph.result()));
   // It counts against the budget while it is filled, but stands in for the node only afterwards.
   constexpr auto pending = std::numeric_limits<NodeId>::max();
-  Image& image = images_[pending];
-  if (in_memory) {
-    image = allocate(description);
-    run(part, graph, region, {description, image.view}, progress, Vetting::done);
-  } else {
-    const auto spool = std::make_shared<Spool>(description, Access().order);
-    log.notes.push_back(spool_note("image between two phases", description));
-    run(part, graph, region, {description, {}, spool.get()}, progress, Vetting::done);
-    image.source = spool;
-  }
-  image.is_kept = true;
+  provide(pending, part.nodes.back().step, in_memory);
+  Image& image = images_.at(pending);
+  run(part, graph, region, {description, image.view, image.sink}, progress, Vetting::done);
   images_[node] = std::move(image);
   images_.erase(pending);
+}
+
+void HeldImages::promise(NodeId node, const Step& step) {
+  const Description description = description_of(step);
+  if (memory_.device().is_cuda()) {
+    images_[node] = {{ConstView(nullptr, description, memory_.device())}};
+  } else {
+    images_[node] = {{.source = std::make_shared<AbsentImage>(description)}};
+  }
+}
+
+void HeldImages::provide(NodeId node, const Step& step, bool in_memory) {
+  Image image = in_memory ? allocate(description_of(step)) : new_spool(description_of(step));
+  image.is_kept = true;
+  images_[node] = std::move(image);
 }
 
 void HeldImages::release(const std::function<bool(NodeId)>& is_needed) {

@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include "api/run_workspace.hpp"
 #include "plan/subgraph.hpp"
 #include "stream/executor.hpp"
 #include "stream/slabs/streamed_run.hpp"
@@ -45,7 +46,12 @@ class HeldImages {
   void fill(NodeId node, const std::vector<double>& values);
   /// Computes `part` into memory or into a spool, and holds that.
   void keep(NodeId node, const Subgraph& part, const KernelGraph& graph, bool in_memory, const Progress* progress);
-  /// Lets go of what `keep` made for the nodes that `is_needed` declines.
+  /// Stands in for an image that a procedure will make, so that the budget of later trips can be checked.
+  void promise(NodeId node, const Step& step);
+  /// Takes memory or a spool for that image.
+  void provide(NodeId node, const Step& step, bool in_memory);
+  [[nodiscard]] const ImageHome& home(NodeId node) const { return images_.at(node); }
+  /// Lets go of what `keep` and `provide` made for the nodes that `is_needed` declines.
   void release(const std::function<bool(NodeId)>& is_needed);
 
   /// What a trip spends on reading files, if it is made in that many batches.
@@ -59,15 +65,14 @@ class HeldImages {
   StreamLog log;
 
  private:
-  struct Image {
-    std::optional<ConstView> view{};
-    std::shared_ptr<Source> source{};
+  struct Image : ImageHome {
     /// The view's samples, if they are ours.
     Scratch owned{};
     bool is_kept = false;
   };
 
   [[nodiscard]] Image allocate(const Description& description) const;
+  [[nodiscard]] Image new_spool(const Description& description);
   void copy_between(Source& source, Sink& sink);
 
   const Context& context_;

@@ -17,6 +17,9 @@ namespace tamis {
 
 namespace {
 
+/// Whether any box of a source costs no more than its own samples.
+bool is_read_by_the_box(const Access& access) { return !access.sequential && std::ranges::max(access.block) == 1; }
+
 class PhasedRun {
  public:
   PhasedRun(Plan::State& plan, const RunRequest& request, const Context& context, Device memory, Device device)
@@ -44,7 +47,7 @@ class PhasedRun {
       std::visit([&](const auto& work) { perform(phase, work); }, phase.work);
       images_.release([&](NodeId node) { return is_needed_later(node); });
     }
-    if (program_.result) note_saturated(program_.output.dtype, trips_.make(result_trip(), label("result")));
+    if (program_.result && !is_result_made_) make_result();
     for (const auto& sink : saved_) {
       if (sink) sink->commit();
     }
@@ -82,10 +85,23 @@ class PhasedRun {
       }
     }
     for (const Phase& phase : program_.phases) {
-      const auto* const work = std::get_if<Analysing>(&phase.work);
-      if (work == nullptr) continue;
-      for (const NodeId node : work->parameters) images_.reserve(node, program_.nodes[node].step);
+      if (const auto* const work = std::get_if<Analysing>(&phase.work)) {
+        for (const NodeId node : work->parameters) images_.reserve(node, program_.nodes[node].step);
+      } else if (const auto* const other = std::get_if<Performing>(&phase.work); other != nullptr && other->result) {
+        images_.promise(*other->result, program_.nodes[*other->result].step);
+      }
     }
+  }
+
+  void make_result() {
+    // Streaming cannot work in place, so the input has to move away if it is needed beside a spool.
+    const Subgraph part = trips_.part_for(result_trip().image);
+    const auto is_spooled = [&](NodeId node) { return !images_.home(node).view; };
+    if (request_.in_place && part.ids.front() == 0 &&
+        std::ranges::any_of(std::span(part.ids).first(part.inputs), is_spooled)) {
+      trips_.keep(0, false, label("keeping an image"));
+    }
+    note_saturated(program_.output.dtype, trips_.make(result_trip(), label("result")));
   }
 
   /// Nothing for a phase that takes no trip of its own.
@@ -105,7 +121,10 @@ class PhasedRun {
       if (!request_.reports || (counts_result_ && number + 1 == program_.phases.size())) return std::nullopt;
       return Trip{phase.image, {}, saturation(phase)};
     };
-    return std::visit(Overloaded{analysing, saving, counting}, phase.work);
+    const auto performing = [&](const Performing& work) -> std::optional<Trip> {
+      return Trip{.image = phase.image, .procedure = work.procedure.get()};
+    };
+    return std::visit(Overloaded{analysing, saving, counting, performing}, phase.work);
   }
 
   [[nodiscard]] Trip result_trip() const {
@@ -126,10 +145,9 @@ class PhasedRun {
   void perform(const Phase& phase, const Analysing& work) {
     const Analysis& analysis = *work.analysis;
     const std::int64_t most = analysis.most_rounds();
-    const bool gives_table = !program_.result && phase_ + 1 == program_.phases.size();
     const std::int64_t all = 1 + analysis.batches() * most;
     const int kept =
-        consider_keeping(phase.image, analysis.most_rounds() + (gives_table ? 0 : 1), analysis.batches(), all);
+        consider_keeping(phase.image, analysis.most_rounds() + (gives_table() ? 0 : 1), analysis.batches(), all);
     Answer answers;
     for (std::int64_t batch = 0; batch < analysis.batches(); ++batch) {
       std::vector<Summary> rounds;
@@ -147,10 +165,43 @@ class PhasedRun {
     for (std::size_t i = 0; i < work.parameters.size(); ++i) {
       images_.fill(work.parameters[i], conclusion.parameters[i]);
     }
-    if (gives_table) {
-      report_.table = std::move(conclusion.table);
-    } else if (conclusion.table) {
-      report_.findings.push_back({std::string(phase.operation), *std::move(conclusion.table)});
+    report(phase, std::move(conclusion.table));
+  }
+
+  void perform(const Phase& phase, const Performing& work) {
+    // Bringing an image to hand takes a fraction of what the procedure does.
+    constexpr std::int64_t shares = 8;
+    const std::vector<NodeId> inputs = phase.reads();
+    const std::int64_t all = shares * std::ssize(inputs);
+    std::int64_t kept = 0;
+    for (const NodeId node : inputs) {
+      const ImageHome* const home = images_.holds(node) ? &images_.home(node) : nullptr;
+      if (home != nullptr && home->view) continue;
+      const bool in_memory = fits_in_memory(node);
+      if (!in_memory && home != nullptr && is_read_by_the_box(home->source->access())) continue;
+      trips_.keep(node, in_memory, label(text(phase.operation, ", its input"), kept++, all));
+    }
+    images_.release([&](NodeId node) { return std::ranges::count(inputs, node) > 0 || is_needed_later(node); });
+    if (work.result) {
+      is_result_made_ = work.ends_program && request_.result.view && !request_.in_place;
+      if (is_result_made_) {
+        images_.hold(*work.result, *request_.result.view);
+      } else {
+        images_.provide(*work.result, program_.nodes[*work.result].step, fits_in_memory(*work.result));
+      }
+    }
+    TripLabel rest = label(std::string(phase.operation), kept, all);
+    rest.progress.high = is_result_made_ ? 1 : label("").progress.high;
+    report(phase, trips_.perform(phase, work, rest));
+  }
+
+  [[nodiscard]] bool gives_table() const { return !program_.result && phase_ + 1 == program_.phases.size(); }
+
+  void report(const Phase& phase, std::optional<Table> table) {
+    if (gives_table()) {
+      report_.table = std::move(table);
+    } else if (table) {
+      report_.findings.push_back({std::string(phase.operation), *std::move(table)});
     }
   }
 
@@ -206,10 +257,16 @@ class PhasedRun {
     return false;
   }
 
+  /// For an image that has to be held somewhere. A run on a GPU's arrays has no spools.
+  [[nodiscard]] bool fits_in_memory(NodeId node) {
+    return images_.memory().device().is_cuda() || has_room(description_of(program_.nodes[node].step).bytes());
+  }
+
   [[nodiscard]] bool is_needed_later(NodeId node) const {
     const auto needs = [&](NodeId image) { return std::ranges::count(trips_.part_for(image).ids, node) > 0; };
+    const auto reads = [&](const Phase& phase) { return std::ranges::any_of(phase.reads(), needs); };
     return (program_.result && needs(*program_.result)) ||
-           std::ranges::any_of(std::span(program_.phases).subspan(phase_ + 1), needs, &Phase::image);
+           std::ranges::any_of(std::span(program_.phases).subspan(phase_ + 1), reads);
   }
 
   /// For trip `number` of about `trips` in this phase. Each phase, and the result, has an equal share of the progress.
@@ -234,6 +291,8 @@ class PhasedRun {
   std::vector<std::unique_ptr<Sink>> saved_;
   Report report_;
   std::size_t phase_ = 0;
+  /// The last procedure has worked in the caller's output.
+  bool is_result_made_ = false;
 };
 
 }  // namespace

@@ -58,7 +58,8 @@ const KernelGraph& Plan::State::main_graph(Device device) {
 
 Device Plan::State::device_for_host_data(const Context& context, bool is_file_to_file) {
   if (const std::optional<Device>& chosen = context.options().device) return *chosen;
-  if (!gpu_is_faster(main, thread_pool(context).threads(), cuda::is_started(), is_file_to_file)) return Device::cpu();
+  if (!gpu_is_faster(program, main, thread_pool(context).threads(), cuda::is_started(), is_file_to_file))
+    return Device::cpu();
   try {
     const cuda::Selection selection(Device::cuda());
     require_room_on_gpu(main_graph(Device::cuda()), context);

@@ -3,19 +3,58 @@
 #include <cmath>
 #include <utility>
 
+#include "api/adapters.hpp"
+
 namespace tamis {
 
 void Trips::check_budget(std::span<const Trip> trips, std::int64_t extra_bytes) {
   std::optional<BudgetError> worst;
   for (const Trip& trip : trips) {
     try {
-      run(trip, nullptr, extra_bytes + trip.growth_bytes);
+      if (trip.procedure != nullptr) {
+        check_procedure(trip, extra_bytes);
+      } else {
+        run(trip, nullptr, extra_bytes + trip.growth_bytes);
+      }
     } catch (const BudgetError& error) {
       if (!worst || error.least_bytes > worst->least_bytes) worst.emplace(error);
     }
   }
   if (worst) throw BudgetError(*worst);
   vetting_ = Vetting::done;
+}
+
+void Trips::check_procedure(const Trip& trip, std::int64_t extra_bytes) {
+  std::optional<BudgetError> keeping;
+  if (!images_.holds(trip.image) || !images_.home(trip.image).view) {
+    AbsentImage spool(description_of(plan_.program.nodes[trip.image].step));
+    const Target target{spool.description(), {}, images_.memory().device().is_cuda() ? nullptr : &spool};
+    try {
+      run({trip.image, target}, nullptr, extra_bytes);
+    } catch (const BudgetError& error) {
+      keeping.emplace(error);
+    }
+  }
+  const Executor executor(context_, device_);
+  const std::int64_t held = device_ == images_.memory().device() ? images_.bytes() + extra_bytes : 0;
+  const std::int64_t least = RunWorkspace::least_budget(held + trip.procedure->least_bytes());
+  if (least > executor.budget() && (!keeping || least > keeping->least_bytes)) {
+    executor.fail_for_budget(least, executor.budget());
+  }
+  if (keeping) throw BudgetError(*keeping);
+}
+
+std::optional<Table> Trips::perform(const Phase& phase, const Performing& work, const TripLabel& label) {
+  std::vector<ImageHome> homes;
+  for (const NodeId node : phase.reads()) homes.push_back(images_.home(node));
+  if (work.result) homes.push_back(images_.home(*work.result));
+  const Executor executor(context_, device_);
+  RunWorkspace workspace(std::move(homes), executor, device_ == images_.memory().device() ? images_.bytes() : 0,
+                         work.procedure->least_bytes(), progress_of(label), images_.log);
+  if (!label.purpose.empty()) accounts_.push_back({label.purpose, ""});
+  std::optional<Table> table = work.procedure->run(workspace);
+  workspace.advance(1);
+  return table;
 }
 
 Summary Trips::make(const Trip& trip, const TripLabel& label) { return run(trip, &label, 0); }
@@ -64,7 +103,7 @@ void Trips::record(const KernelGraph& graph, const TripLabel& label) {
 }
 
 std::string Trips::summary() const {
-  if (accounts_.size() == 1) return accounts_.front().lines;
+  if (accounts_.size() == 1 && !accounts_.front().lines.empty()) return accounts_.front().lines;
   std::string all;
   for (std::size_t i = 0; i < accounts_.size(); ++i) {
     if (!all.empty() && !all.ends_with('\n')) all += '\n';

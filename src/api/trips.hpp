@@ -21,6 +21,8 @@ struct Trip {
   std::optional<NodeId> mask{};
   /// How much more a later trip that this one stands for may take.
   std::int64_t growth_bytes = 0;
+  /// For checking the budget: the trip stands for this procedure, and for keeping its image.
+  const Procedure* procedure = nullptr;
 };
 
 /// How a trip is shown.
@@ -47,6 +49,9 @@ class Trips {
   /// Computes an image and holds it.
   void keep(NodeId image, bool in_memory, const TripLabel& label);
 
+  /// Runs the procedure of a phase whose images are held.
+  std::optional<Table> perform(const Phase& phase, const Performing& work, const TripLabel& label);
+
   /// What computes an image from those that are held.
   [[nodiscard]] Subgraph part_for(NodeId image) const;
 
@@ -55,6 +60,7 @@ class Trips {
 
  private:
   Summary run(const Trip& trip, const TripLabel* label, std::int64_t extra_bytes);
+  void check_procedure(const Trip& trip, std::int64_t extra_bytes);
   [[nodiscard]] Progress progress_of(const TripLabel& label) const;
   void record(const KernelGraph& graph, const TripLabel& label);
 

@@ -11,6 +11,7 @@
 #include "cpu/vote/vote.hpp"
 #include "plan/steps/permuted_copy.hpp"
 #include "plan/steps/split_combination.hpp"
+#include "plan/toolkits.hpp"
 
 namespace tamis::cpu {
 
@@ -42,6 +43,11 @@ class CpuEngine final : public Engine {
   [[nodiscard]] std::unique_ptr<Reducer> start(const Reduction& reduction) const override {
     return start_reduction(reduction);
   }
+
+  [[nodiscard]] const Toolkits& toolkits() const override { return toolkits_; }
+
+ private:
+  const Toolkits toolkits_{};
 };
 
 }  // namespace

@@ -14,6 +14,7 @@
 #include "cuda/vote/vote.hpp"
 #include "plan/steps/permuted_copy.hpp"
 #include "plan/steps/split_combination.hpp"
+#include "plan/toolkits.hpp"
 
 namespace tamis::cuda {
 
@@ -87,6 +88,11 @@ class CudaEngine final : public Engine {
   [[nodiscard]] std::unique_ptr<Reducer> start(const Reduction& reduction) const override {
     return start_reduction(reduction);
   }
+
+  [[nodiscard]] const Toolkits& toolkits() const override { return toolkits_; }
+
+ private:
+  const Toolkits toolkits_{};
 };
 
 }  // namespace

@@ -98,7 +98,11 @@ void Builder::end() {
 Program Builder::finish() && {
   if (!table_of_.empty()) return std::move(program_);
   round_to(image().dtype);
-  if (program_.nodes[current_].inputs.empty()) current_ = add_copy(current_, stored_type());
+  if (program_.nodes[current_].inputs.empty()) {
+    auto* const last = program_.phases.empty() ? nullptr : std::get_if<Performing>(&program_.phases.back().work);
+    if (last != nullptr) last->ends_program = last->result == current_;
+    current_ = add_copy(current_, stored_type());
+  }
   program_.result = current_;
   if (counted_ == current_ && std::holds_alternative<Counting>(program_.phases.back().work)) {
     program_.counted_result = add_copy(program_.phases.back().image, image().dtype);
@@ -167,6 +171,12 @@ void Builder::give_floats() {
   forget_labels();
 }
 
+void Builder::give_labels(DType dtype) {
+  drop_falsified(program_.output, {.scale = true});
+  program_.output.content = Content::labels;
+  give(dtype);
+}
+
 void Builder::forget_labels() {
   keeps_labels_ = false;
   if (image().content != Content::intensities) program_.output.content = Content::unstated;
@@ -192,11 +202,33 @@ void Builder::resume(const Branch& branch) {
 
 NodeId Builder::second_input(const OptionName& option, const SecondInput& given, bool by_index) {
   if (!given.description) refuse("give ", option, ", an image");
-  GivenImage entry{program_.nodes.size(), {}, given};
-  entry.shape = match_second_input(*this, option, entry.image, by_index);
-  add_node(copy_step(extents_of(entry.shape), given.description->dtype, is_interleaved(shape())), {});
+  SecondInput named = given;
+  const Shape matched = match_second_input(*this, option, named, by_index);
+  return any_input(option, named, matched);
+}
+
+NodeId Builder::any_input(const OptionName& option, const SecondInput& given, const Shape& shape) {
+  if (!given.description) refuse("give ", option, ", an image");
+  const NodeId node = add_node(copy_step(extents_of(shape), given.description->dtype, is_interleaved(shape)), {});
   seal();
-  return program_.second_inputs.emplace_back(std::move(entry)).node;
+  program_.second_inputs.push_back({node, shape, given});
+  return node;
+}
+
+void Builder::perform(std::shared_ptr<const Procedure> procedure, const std::vector<NodeId>& others,
+                      const Shape& result, DType dtype) {
+  if (is_complex(stored_type())) refuse("it takes real samples, not ", name_of(stored_type()));
+  // Its samples are dense in the order of the slots, wherever the description has c.
+  const NodeId made = add_node(copy_step(extents_of(result), dtype), {});
+  program_.phases.push_back({operation_, current_, Performing{std::move(procedure), others, made}});
+  resume({made, result});
+  drop_falsified(program_.output, {.samples = true});
+}
+
+void Builder::tabulate(std::shared_ptr<const Procedure> procedure, const std::vector<NodeId>& others) {
+  if (is_complex(stored_type())) refuse("it takes real samples, not ", name_of(stored_type()));
+  program_.phases.push_back({operation_, current_, Performing{std::move(procedure), others}});
+  end_in_table();
 }
 
 std::vector<NodeId> Builder::analyse(std::shared_ptr<const Analysis> analysis, std::optional<NodeId> mask,
@@ -225,10 +257,8 @@ NodeId Builder::add_node(Step step, std::vector<NodeId> inputs) {
 }
 
 NodeId Builder::add_copy(NodeId from, DType dtype) {
-  Step copy = copy_step(step_of(from).out_extents, step_of(from).out_type, is_interleaved(shape()));
-  copy.out_type = dtype;
-  copy.work_type = is_wide(dtype) ? DType::float64 : working_type(copy.in_type);
-  return add_node(std::move(copy), {from});
+  const Step& made = step_of(from);
+  return add_node(conversion_step(made.out_extents, made.out_type, dtype, is_interleaved(shape())), {from});
 }
 
 void Builder::round_to(DType dtype) {

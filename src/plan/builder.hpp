@@ -104,6 +104,8 @@ class Builder {
   void reshape(const Shape& result);
   /// Says that the operation's result has the working type, unless it has a `dtype`, and values of another meaning.
   void give_floats();
+  /// Says that the operation's result holds labels of its own making, in this type.
+  void give_labels(DType dtype);
   /// Says that the operation's result has this type, and rounds it there.
   void give(DType dtype);
   /// Says that the last step, whose rule does not store any type, writes this one.
@@ -118,6 +120,17 @@ class Builder {
 
   /// Checks that the image which `option` gives goes with this one, in its axes and, unless `by_index`, in its place.
   NodeId second_input(const OptionName& option, const SecondInput& given, bool by_index);
+
+  /// The same without checks. `shape` has the image's own axes in their order, but for some of length 1.
+  NodeId any_input(const OptionName& option, const SecondInput& given, const Shape& shape);
+
+  /// Adds a phase in which `procedure` works on the image as it stands, unrounded, and on `others`, and goes on from
+  /// its result. That has `dtype` until the next step; the operation still has to `give` a type, and to mend the
+  /// description.
+  void perform(std::shared_ptr<const Procedure> procedure, const std::vector<NodeId>& others, const Shape& result,
+               DType dtype);
+  /// The same for a procedure that makes no image. Its table is the result, and no operation may follow.
+  void tabulate(std::shared_ptr<const Procedure> procedure, const std::vector<NodeId>& others = {});
 
   /// Adds a phase in which `analysis` reduces the image as it stands. It returns a node for each of its parameters,
   /// which have these extents and the working type.

@@ -18,6 +18,7 @@ namespace tamis {
 using Scratch = std::shared_ptr<std::byte>;
 
 struct Reduction;
+struct Toolkits;
 
 /// What a reduction has found in some boxes: words whose meaning its rule gives.
 using Summary = std::vector<std::int64_t>;
@@ -92,6 +93,8 @@ class Engine {
 
   /// The reducer keeps a copy of what it needs of `reduction`.
   [[nodiscard]] virtual std::unique_ptr<Reducer> start(const Reduction& reduction) const = 0;
+
+  [[nodiscard]] virtual const Toolkits& toolkits() const = 0;
 };
 
 }  // namespace tamis

@@ -7,6 +7,16 @@
 
 namespace tamis {
 
+std::vector<NodeId> Phase::reads() const {
+  std::vector images{image};
+  if (const auto* const analysing = std::get_if<Analysing>(&work); analysing != nullptr && analysing->mask) {
+    images.push_back(*analysing->mask);
+  } else if (const auto* const performing = std::get_if<Performing>(&work)) {
+    images.insert(images.end(), performing->others.begin(), performing->others.end());
+  }
+  return images;
+}
+
 Program make_program(const Description& input, const Pipeline& pipeline) try {
   Builder builder(input);
   for (const Operation& operation : pipeline) {

@@ -16,6 +16,7 @@
 namespace tamis {
 
 class Analysis;
+class Procedure;
 
 /// The position of a node in its program.
 using NodeId = std::size_t;
@@ -24,7 +25,7 @@ using NodeId = std::size_t;
 struct Node {
   /// Its `out_extents` and `out_type` are the image's.
   Step step;
-  /// None for an image that is given: the input, a second input or a parameter.
+  /// None for an image that is given: the input, a second input, a parameter or a procedure's result.
   std::vector<NodeId> inputs{};
 };
 
@@ -54,11 +55,23 @@ struct Counting {
   DType dtype;
 };
 
+/// Runs a procedure on the phase's image and the `others`. That gives an image, a table or both.
+struct Performing {
+  std::shared_ptr<const Procedure> procedure;
+  std::vector<NodeId> others{};
+  std::optional<NodeId> result{};
+  /// The program's result is a plain copy of that image, which may as well be made in its place.
+  bool ends_program = false;
+};
+
 /// Work on the whole of one image that has to be done before the result.
 struct Phase {
   std::string_view operation;
   NodeId image;
-  std::variant<Analysing, Saving, Counting> work;
+  std::variant<Analysing, Saving, Counting, Performing> work;
+
+  /// Every image that it reads, `image` first.
+  [[nodiscard]] std::vector<NodeId> reads() const;
 };
 
 struct Program {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "plan/procedure.hpp"
+
 namespace tamis {
 
 namespace {
@@ -77,17 +79,30 @@ double cpu_seconds(const Step& step, int threads) {
          traffic / std::min(rate::thread_bytes * threads, rate::host_bytes);
 }
 
-bool gpu_is_faster(const Subgraph& graph, int threads, bool is_cuda_started, bool is_file_to_file) {
+bool gpu_is_faster(const Program& program, const Subgraph& main, int threads, bool is_cuda_started,
+                   bool is_file_to_file) {
   double on_cpu = 0;
   double kernels = 0;
-  double bytes = bytes_of(graph.nodes.back().step.out_extents, graph.nodes.back().step.out_type);
-  for (const auto& [step, inputs] : graph.nodes) {
-    if (inputs.empty()) {
-      bytes += bytes_of(step.out_extents, step.out_type);
-      continue;
+  double bytes = 0;
+  const auto add_trip = [&](const Subgraph& graph) {
+    bytes += bytes_of(graph.nodes.back().step.out_extents, graph.nodes.back().step.out_type);
+    for (const auto& [step, inputs] : graph.nodes) {
+      if (inputs.empty()) {
+        bytes += bytes_of(step.out_extents, step.out_type);
+        continue;
+      }
+      on_cpu += cpu_seconds(step, threads);
+      kernels += cpu_seconds(step, 1) / rate::gpu_over_thread;
     }
-    on_cpu += cpu_seconds(step, threads);
-    kernels += cpu_seconds(step, 1) / rate::gpu_over_thread;
+  };
+  add_trip(main);
+  for (const Phase& phase : program.phases) {
+    const auto* const work = std::get_if<Performing>(&phase.work);
+    if (work == nullptr) continue;
+    add_trip(computing(program, phase.image));
+    const double on_one_thread = work->procedure->cost() / rate::thread_multiply_adds;
+    on_cpu += on_one_thread / threads;
+    kernels += on_one_thread / rate::gpu_over_thread;
   }
   const double transfers = bytes / std::min(rate::staged_bytes * threads, rate::bus_bytes);
   const double files = is_file_to_file ? bytes / rate::file_bytes : 0;

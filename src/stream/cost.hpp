@@ -10,8 +10,9 @@ namespace tamis {
 /// What the whole step takes on that many CPU threads.
 double cpu_seconds(const Step& step, int threads);
 
-/// Whether the first GPU would finish sooner than the CPU, for data on the host.
-bool gpu_is_faster(const Subgraph& graph, int threads, bool is_cuda_started, bool is_file_to_file);
+/// Whether the first GPU would finish sooner than the CPU, for data on the host. `main` is the program's last trip.
+bool gpu_is_faster(const Program& program, const Subgraph& main, int threads, bool is_cuda_started,
+                   bool is_file_to_file);
 
 /// Where an image waits that several trips need.
 enum class Keeping { nowhere, in_memory, in_spool };

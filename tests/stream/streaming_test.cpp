@@ -182,7 +182,7 @@ TEST(Streaming, PassesOnTheFailuresOfReadingAndWriting) {
 TEST(AutomaticDevice, WeighsStartUpAndTransfers) {
   const auto prefers_gpu = [](std::int64_t side, double sigma, bool is_started) {
     const Program program = make_program({Shape("zyx", {side, side, side})}, {Gaussian{.sigma = sigma}});
-    return gpu_is_faster(computing(program, 1), 8, is_started, false);
+    return gpu_is_faster(program, computing(program, 1), 8, is_started, false);
   };
   EXPECT_FALSE(prefers_gpu(32, 2, true));
   EXPECT_FALSE(prefers_gpu(256, 8, false));

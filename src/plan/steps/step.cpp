@@ -70,6 +70,13 @@ bool stores_any_type(const Rule& rule) {
   return holds_any<Passes, Combination, Gather, Convolution, Transform, Pointwise>(rule);
 }
 
+Step conversion_step(const Extents& extents, DType from, DType to, bool interleaved) {
+  Step step = copy_step(extents, from, interleaved);
+  step.out_type = to;
+  step.work_type = working_type(to) == DType::float64 ? DType::float64 : working_type(from);
+  return step;
+}
+
 Step copy_step(const Extents& extents, DType dtype, bool interleaved) {
   return {Gather{}, extents, extents, dtype, dtype, DType::float32, interleaved};
 }

@@ -218,6 +218,9 @@ bool stores_any_type(const Rule& rule);
 /// The step that copies an array as it is.
 Step copy_step(const Extents& extents, DType dtype, bool interleaved = false);
 
+/// The step that copies an array into another type.
+Step conversion_step(const Extents& extents, DType from, DType to, bool interleaved = false);
+
 /// Cuts a step of `Passes` into one step for each group of slots, in that order, with samples of the
 /// working type between them. Groups without a pass are left out; every pass is in some group.
 std::vector<Step> split_passes(const Step& step, std::span<const std::vector<Slot>> groups);
