@@ -12,6 +12,7 @@
 #include "bindings.hpp"
 #include "description.hpp"
 #include "gil.hpp"
+#include "plan/procedure.hpp"
 #include "plan/steps/footprint.hpp"
 #include "steps.hpp"
 #include "tables.hpp"
@@ -39,9 +40,18 @@ std::vector<Summary> summaries_of(const nb::list& values) {
   return summaries;
 }
 
-/// The input, which is number 0, or a second input.
+std::vector<Samples> samples_of(const nb::list& blocks) {
+  std::vector<Samples> samples;
+  for (const nb::handle block : blocks) samples.push_back(nb::cast<Samples>(block));
+  return samples;
+}
+
+/// An image between two phases, with an axis for each slot.
+Description image_by_slots(const Step& step) { return {Shape("tczyx", step.out_extents), step.out_type}; }
+
+/// The input, which is number 0, a second input, or the result of the procedure of phase -1 - number.
 struct BlockInput {
-  std::size_t number;
+  std::int64_t number;
   /// Its place among the inputs of a subgraph.
   std::size_t position;
   /// As the caller has it.
@@ -56,10 +66,11 @@ struct BlockWindows {
   std::list<Array> copies{};
 };
 
-/// One pass over the data: for a phase of a plan, or for its result.
+/// One pass over the data: for a phase of a plan, for the image at `place` among those that a procedure reads, or for
+/// the result.
 class Trip {
  public:
-  Trip(const PythonPlan& planned, nb::handle phase) : plan_(planned.plan), image_(plan_.output()) {
+  Trip(const PythonPlan& planned, nb::handle phase, std::size_t place) : plan_(planned.plan), image_(plan_.output()) {
     const Program& program = program_of(plan_);
     if (!phase.is_none()) phase_ = &program.phases.at(nb::cast<std::size_t>(phase));
     if (phase_ == nullptr) {
@@ -68,9 +79,9 @@ class Trip {
       part_ = computing(program, saving->stored);
       image_ = saving->description;
     } else {
-      part_ = reducing(program, phase_->image, analysing().mask);
-      const Step& last = part_.nodes.back().step;
-      image_ = {Shape("tczyx", last.out_extents), last.out_type};
+      part_ = std::holds_alternative<Performing>(phase_->work) ? computing(program, phase_->reads().at(place))
+                                                               : reducing(program, phase_->image, analysing().mask);
+      image_ = image_by_slots(part_.nodes.back().step);
     }
     for (std::size_t position = 0; position < part_.inputs; ++position) {
       const NodeId node = part_.ids[position];
@@ -79,7 +90,13 @@ class Trip {
         inputs_.push_back({0, position, program.input, program.input.shape});
       } else if (second != program.second_inputs.end()) {
         const Description own = second->image.description.value_or(Description());
-        inputs_.push_back({number_of(second->image), position, own, second->shape});
+        inputs_.push_back({static_cast<std::int64_t>(number_of(second->image)), position, own, second->shape});
+      }
+      for (std::int64_t i = 0; i < std::ssize(program.phases); ++i) {
+        const auto* const performing = std::get_if<Performing>(&program.phases[i].work);
+        if (performing == nullptr || performing->result != node) continue;
+        const Description made = image_by_slots(part_.nodes[position].step);
+        inputs_.push_back({-1 - i, position, made, made.shape});
       }
     }
     std::ranges::sort(inputs_, {}, &BlockInput::number);
@@ -240,12 +257,6 @@ class Trip {
     return input.matched.has(axis) ? spans[input.position][slot_of(input.matched, axis)] : Span{{0, 1}};
   }
 
-  static std::vector<Samples> samples_of(const nb::list& blocks) {
-    std::vector<Samples> samples;
-    for (const nb::handle block : blocks) samples.push_back(nb::cast<Samples>(block));
-    return samples;
-  }
-
   /// `blocks` hold what `needed` names for `box`.
   [[nodiscard]] BlockWindows windows_of(const Region& box, const std::vector<Samples>& blocks,
                                         const nb::dict& parameters, Device memory, const Context& context) const {
@@ -287,13 +298,54 @@ class Trip {
   std::vector<BlockInput> inputs_;
 };
 
-/// The number and the operation of each phase that analyses or saves, and whether it saves.
+/// A phase that runs a procedure.
+class WholePhase {
+ public:
+  WholePhase(const PythonPlan& planned, std::size_t phase)
+      : plan_(planned.plan), phase_(&program_of(plan_).phases.at(phase)) {}
+
+  [[nodiscard]] std::size_t inputs() const { return phase_->reads().size(); }
+
+  [[nodiscard]] bool has_table() const { return !work().result || work().procedure->has_finding(); }
+
+  /// None if it makes no image.
+  [[nodiscard]] nb::object result() const {
+    const std::optional<NodeId> node = work().result;
+    return node ? nb::object(to_python(image_at(*node))) : nb::none();
+  }
+
+  /// `arrays` are its inputs and then its result. It returns the table.
+  [[nodiscard]] nb::object perform(const nb::list& images, const Context& base) const {
+    const std::vector<Samples> arrays = samples_of(images);
+    std::vector<NodeId> nodes = phase_->reads();
+    if (const std::optional<NodeId> node = work().result) nodes.push_back(*node);
+    std::vector<ConstView> views;
+    for (std::size_t i = 0; i < nodes.size(); ++i) views.push_back(view_of(arrays.at(i), image_at(nodes[i])));
+    const Context context = for_call(base, Device::cpu(), 0);
+    return table_to_python([&] {
+      const WithoutGil released;
+      return perform_whole(plan_, *work().procedure, views, context);
+    }());
+  }
+
+ private:
+  [[nodiscard]] const Performing& work() const { return std::get<Performing>(phase_->work); }
+  [[nodiscard]] Description image_at(NodeId node) const { return image_by_slots(program_of(plan_).nodes[node].step); }
+
+  Plan plan_;
+  const Phase* phase_;
+};
+
+/// The number, the operation and the kind of each phase but those that count.
 nb::list phases_of(const PythonPlan& planned) {
   const std::vector<Phase>& phases = program_of(planned.plan).phases;
   nb::list listed;
   for (std::size_t i = 0; i < phases.size(); ++i) {
     if (std::holds_alternative<Counting>(phases[i].work)) continue;
-    listed.append(nb::make_tuple(i, to_str(phases[i].operation), std::holds_alternative<Saving>(phases[i].work)));
+    const char* const kind = std::holds_alternative<Saving>(phases[i].work)       ? "save"
+                             : std::holds_alternative<Performing>(phases[i].work) ? "perform"
+                                                                                  : "analyse";
+    listed.append(nb::make_tuple(i, to_str(phases[i].operation), kind));
   }
   return listed;
 }
@@ -304,7 +356,7 @@ void bind_blocks(nb::module_& module) {
   using namespace nb::literals;
   module.def("phases_of", phases_of);
   nb::class_<Trip>(module, "Trip")
-      .def(nb::init<const PythonPlan&, nb::handle>(), "plan"_a, "phase"_a.none())
+      .def(nb::init<const PythonPlan&, nb::handle, std::size_t>(), "plan"_a, "phase"_a.none(), "place"_a)
       .def_prop_ro("image", &Trip::image)
       .def_prop_ro("numbers", &Trip::numbers)
       .def_prop_ro("followed_axes", &Trip::followed_axes)
@@ -317,6 +369,12 @@ void bind_blocks(nb::module_& module) {
       .def("answer", &Trip::answer)
       .def("conclude", &Trip::conclude)
       .def("try_saving", &Trip::try_saving);
+  nb::class_<WholePhase>(module, "WholePhase")
+      .def(nb::init<const PythonPlan&, std::size_t>())
+      .def_prop_ro("inputs", &WholePhase::inputs)
+      .def_prop_ro("has_table", &WholePhase::has_table)
+      .def_prop_ro("result", &WholePhase::result)
+      .def("perform", &WholePhase::perform);
 }
 
 }  // namespace tamis::python

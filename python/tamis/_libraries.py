@@ -58,6 +58,10 @@ class Library:
         """The samples in host memory."""
         return np.asarray(array)
 
+    def from_numpy(self, array: Any, like: Any) -> Any:
+        """The samples on the device of `like`."""
+        return array
+
 
 class CuPy(Library):
     name = "CuPy"
@@ -85,6 +89,10 @@ class CuPy(Library):
 
     def to_numpy(self, array: Any) -> Any:
         return array.get()
+
+    def from_numpy(self, array: Any, like: Any) -> Any:
+        with like.device:
+            return sys.modules["cupy"].asarray(array)
 
 
 class PyTorch(Library):
@@ -129,6 +137,9 @@ class PyTorch(Library):
         array = array.detach().cpu()
         return (array.float() if array.dtype == self.dtype("bfloat16") else array).numpy()
 
+    def from_numpy(self, array: Any, like: Any) -> Any:
+        return sys.modules["torch"].from_numpy(array).to(like.device)
+
 
 class Jax(Library):
     """JAX has no current stream that outside work could join, so a call waits for its input and for its own end."""
@@ -162,6 +173,9 @@ class Jax(Library):
 
     def finish(self, out: Any, context: _native.Context) -> None:
         context.synchronize(self.export(out), 0)
+
+    def from_numpy(self, array: Any, like: Any) -> Any:
+        return sys.modules["jax"].device_put(array, next(iter(like.devices())))
 
 
 NUMPY = Library()

@@ -1,7 +1,8 @@
 // A plan one block at a time, for a scheduler such as Dask that moves the blocks itself.
 //
 // For each of `program().phases` that is an `Analysing`, the scheduler asks the analysis for each batch's rounds, has
-// every block reduced, merges the summaries, and hands the concluded parameters to later tasks as inputs.
+// every block reduced, merges the summaries, and hands the concluded parameters to later tasks as inputs. For one that
+// is a `Performing`, it gathers each image that the phase reads, and hands the procedure's result on.
 #pragma once
 
 #include <optional>
@@ -27,5 +28,9 @@ void compute_block(const Plan& plan, const Subgraph& part, Inputs in, const Wind
 /// The summary of `box`, which lies in the reduction's region, for a `part` that `reducing` made.
 Summary reduce_block(const Plan& plan, const Subgraph& part, const Reduction& reduction, Inputs in, const Region& box,
                      Device memory, const Context& context);
+
+/// Runs a procedure on whole images in host memory: those that its phase reads, and then its result if it has one.
+std::optional<Table> perform_whole(const Plan& plan, const Procedure& procedure, std::span<const ConstView> images,
+                                   const Context& context);
 
 }  // namespace tamis

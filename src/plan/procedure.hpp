@@ -82,6 +82,9 @@ class Procedure {
   /// The multiply-adds that would take as long on the CPU. It decides whether a GPU is worth the transfers.
   [[nodiscard]] virtual double cost() const = 0;
 
+  /// Whether it gives a table beside an image.
+  [[nodiscard]] virtual bool has_finding() const { return false; }
+
   /// The table is the result of a pipeline that ends in it, and otherwise a finding.
   virtual std::optional<Table> run(Workspace& workspace) const = 0;
 };

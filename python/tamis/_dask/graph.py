@@ -17,7 +17,7 @@ from dask.delayed import Delayed
 from dask.highlevelgraph import HighLevelGraph
 
 from tamis import _native
-from tamis._dask import files, tasks
+from tamis._dask import files, tasks, whole
 from tamis._dask.chunks import Chunks, chunks_of, edges_of, pieces_of
 from tamis._files import creating, is_path
 from tamis._image import Image, describe
@@ -54,9 +54,13 @@ def run_lazily(planner: Planner, image: Image, call: Mapping[str, Any]) -> tuple
     graph = _Graph(job, arrays)
     destinations = iter(planner.destinations)
     analyses = []
-    for phase, operation, saves in _native.phases_of(plan):
-        if saves:
+    for phase, operation, kind in _native.phases_of(plan):
+        if kind == "save":
             graph.save(phase, next(destinations))
+        elif kind == "perform":
+            conclusion = graph.perform(phase)
+            if _native.WholePhase(plan, phase).has_table:
+                analyses.append((operation, conclusion))
         else:
             analyses.append((operation, graph.analyse(phase)))
     result = graph.table(analyses.pop()[1], graph.done) if plan.gives_table else graph.result(output)
@@ -93,6 +97,11 @@ class _Graph:
 
     def __init__(self, job: tasks.Job, arrays: list[Any]) -> None:
         self.job, self.arrays = job, arrays
+        # With the results of the procedures so far.
+        self.inputs = {
+            number: _Input(array.name, array.chunks, str(dtype_name(array.dtype)))
+            for number, array in enumerate(arrays)
+        }
         self.token = tokenize(arrays, job.planner.steps, job.description, job.call)
         self.tasks: dict[Any, Any] = {}
         self.job_key = self._add("job", (), job)
@@ -131,15 +140,42 @@ class _Graph:
         """Adds the tasks that write the image of a phase."""
         with creating([file]):
             self.job.trip(phase).try_saving()
-        image = Description(*self.job.trip(phase).image)
-        staging = self._add("staging", (phase,), (partial(files.Staging, file),))
-        regions, staged = [], []
-        for number, (index, box, blocks) in enumerate(self._boxes(phase)):
-            task = (partial(tasks.compute, box, image.dtype), self.job_key, blocks, self.done)
-            staged.append(self._add("stage", (phase, *index), (partial(files.stage, number), staging, task)))
-            regions.append(tuple(slice(at, at + size) for at, size in zip(box.start, box.lengths, strict=True)))
-        saved = self._add("save", (phase,), (partial(files.save, file, image, regions), staging, staged))
+        saved = self._add(
+            "save", (phase,), (partial(files.save, file), self._stage(phase, 0, *os.path.split(file.path)))
+        )
         self.done = [*self.done, saved]
+
+    def perform(self, phase: int) -> Any:
+        """Adds the tasks of a procedure and of the blocks of its result, and gives the key of its conclusion."""
+        work = _native.WholePhase(self.job.planned[0], phase)
+        # As for spools: /tmp often lies in memory.
+        folder = dask.config.get("temporary-directory", None) or os.environ.get("TMPDIR") or "/var/tmp"
+        staged = [self._stage(phase, place, folder, "tamis") for place in range(work.inputs)]
+        performed = self._add("perform", (phase,), (partial(whole.perform, phase), self.job_key, staged))
+        if work.result is not None:
+            image = Description(*work.result)
+            chunks = tuple(
+                old if sum(old) == length else (length,)
+                for old, length in zip(self._chunks(phase), image.shape, strict=True)
+            )
+            made = self.inputs[-1 - phase] = _Input(f"tamis-made-{phase}-{self.token}", chunks, image.dtype)
+            for index, start, lengths in _blocks(chunks):
+                task = partial(whole.block_of, _region(start, lengths), self.arrays[0]._meta)
+                self.tasks[made.name, *index] = (task, performed)
+        conclusion = self._add("conclude", (phase,), (whole.conclusion_of, performed))
+        self.done = [*self.done, conclusion]
+        return conclusion
+
+    def _stage(self, phase: int, place: int, folder: str, name: str) -> Any:
+        """Adds the tasks that put the blocks of a phase's image on the disk, and gives the key of them all."""
+        image = Description(*self.job.trip(phase, place).image)
+        staging = self._add("staging", (phase, place), (partial(whole.Staging, folder, name),))
+        regions, staged = [], []
+        for number, (index, box, blocks) in enumerate(self._boxes(phase, place)):
+            task = (partial(tasks.compute, box, image.dtype), self.job_key, blocks, self.done)
+            staged.append(self._add("stage", (phase, place, *index), (partial(whole.stage, number), staging, task)))
+            regions.append(_region(box.start, box.lengths))
+        return self._add("staged", (phase, place), (partial(whole.Staged, image, regions), staging, staged))
 
     def result(self, output: Description) -> Any:
         """The Dask array that the plan gives."""
@@ -164,45 +200,56 @@ class _Graph:
         self.tasks[key] = task
         return key
 
-    def _chunks(self, phase: int | None) -> Chunks:
-        trip = self.job.trip(phase)
-        return chunks_of(trip, self.arrays[trip.numbers[0]].chunks)
+    def _chunks(self, phase: int | None, place: int = 0) -> Chunks:
+        trip = self.job.trip(phase, place)
+        return chunks_of(trip, self.inputs[trip.numbers[0]].chunks)
 
-    def _boxes(self, phase: int | None) -> Iterator[tuple[tuple[int, ...], tasks.Box, list[list[Any]]]]:
+    def _boxes(self, phase: int | None, place: int = 0) -> Iterator[tuple[tuple[int, ...], tasks.Box, list[list[Any]]]]:
         """The blocks of a trip's image, each with its index and the keys of its parts."""
-        trip, chunks = self.job.trip(phase), self._chunks(phase)
-        starts = [edges_of(lengths) for lengths in chunks]
-        inputs = [_Input(self.arrays[number], f"tamis-halo-{phase}-{number}-{self.token}") for number in trip.numbers]
-        for index in itertools.product(*(range(len(lengths)) for lengths in chunks)):
-            start = tuple(map(operator.getitem, starts, index))
-            lengths = tuple(map(operator.getitem, chunks, index))
-            needed = zip(inputs, trip.needed(start, lengths), strict=True)
-            parts, keys = zip(*(each.parts(intervals, index, self.tasks) for each, intervals in needed), strict=True)
-            yield index, tasks.Box(phase, start, lengths, list(parts)), list(keys)
+        trip = self.job.trip(phase, place)
+        for index, start, lengths in _blocks(self._chunks(phase, place)):
+            gathered = (
+                self.inputs[number].parts(
+                    needed, (f"tamis-halo-{phase}-{place}-{number}-{self.token}", *index), self.tasks
+                )
+                for number, needed in zip(trip.numbers, trip.needed(start, lengths), strict=True)
+            )
+            parts, keys = zip(*gathered, strict=True)
+            yield index, tasks.Box(phase, place, start, lengths, list(parts)), list(keys)
+
+
+def _blocks(chunks: Chunks) -> Iterator[tuple[tuple[int, ...], tuple[int, ...], tuple[int, ...]]]:
+    """The index, the start and the lengths of each."""
+    starts = [edges_of(lengths) for lengths in chunks]
+    for index in itertools.product(*(range(len(lengths)) for lengths in chunks)):
+        yield index, tuple(map(operator.getitem, starts, index)), tuple(map(operator.getitem, chunks, index))
+
+
+def _region(start: tuple[int, ...], lengths: tuple[int, ...]) -> whole.Region:
+    return tuple(slice(at, at + size) for at, size in zip(start, lengths, strict=True))
 
 
 class _Input:
-    """A Dask array that a trip reads."""
+    """An image in blocks that a trip reads."""
 
-    def __init__(self, array: Any, halo_name: str) -> None:
-        self.name, self.chunks, self.dtype = array.name, array.chunks, str(dtype_name(array.dtype))
-        self.edges = [edges_of(lengths) for lengths in array.chunks]
-        self.halo_name = halo_name
+    def __init__(self, name: str, chunks: Chunks, dtype: str) -> None:
+        self.name, self.chunks, self.dtype = name, chunks, dtype
+        self.edges = [edges_of(lengths) for lengths in chunks]
 
     def parts(
-        self, needed: list[list[tuple[int, int]]], index: tuple[int, ...], graph: dict[Any, Any]
+        self, needed: list[list[tuple[int, int]]], halo: tuple[Any, ...], graph: dict[Any, Any]
     ) -> tuple[list[tasks.Part], list[Any]]:
-        """The parts that hold what the block `index` needs, and their keys."""
+        """The parts that hold what a block needs, and their keys. New keys begin with `halo`."""
         parts, keys = [], []
         for number, pieces in enumerate(itertools.product(*map(pieces_of, needed, self.edges))):
             blocks, source, target = zip(*pieces, strict=True)
-            whole = tasks.Part(tuple(map(operator.getitem, self.chunks, blocks)), self.dtype)
+            entire = tasks.Part(tuple(map(operator.getitem, self.chunks, blocks)), self.dtype)
             part = tasks.Part(tuple(each.stop - each.start for each in source), self.dtype, target)
             key: tuple[Any, ...] = (self.name, *blocks)
-            if part.shape != whole.shape:
+            if part.shape != entire.shape:
                 # A task of its own, so that only the halo travels between workers.
-                block, key = key, (self.halo_name, *index, number)
-                graph[key] = (partial(tasks.cut, whole, source), block)
+                block, key = key, (*halo, number)
+                graph[key] = (partial(tasks.cut, entire, source), block)
             parts.append(part)
             keys.append(key)
         return parts, keys

@@ -18,7 +18,7 @@ class Job:
 
     def __init__(self, planner: Planner, description: Description, call: dict[str, Any]) -> None:
         self.planner, self.description, self.call = planner, description, call
-        self._trips: dict[int | None, _native.Trip] = {}
+        self._trips: dict[tuple[int | None, int], _native.Trip] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Job, (self.planner, self.description, self.call)
@@ -27,11 +27,11 @@ class Job:
     def planned(self) -> tuple[_native.Plan, Description]:
         return self.planner.plan(self.description, self.call)
 
-    def trip(self, phase: int | None) -> _native.Trip:
-        """The pass over the data for a phase or, with None, for the result."""
-        if phase not in self._trips:
-            self._trips[phase] = _native.Trip(self.planned[0], phase)
-        return self._trips[phase]
+    def trip(self, phase: int | None, place: int = 0) -> _native.Trip:
+        """The pass over the data for one of a phase's images or, with None, for the result."""
+        if (phase, place) not in self._trips:
+            self._trips[phase, place] = _native.Trip(self.planned[0], phase, place)
+        return self._trips[phase, place]
 
 
 class Part(NamedTuple):
@@ -57,6 +57,7 @@ class Box(NamedTuple):
     """A block of the image that a trip makes, with the parts of each input that it depends on."""
 
     phase: int | None
+    place: int
     start: tuple[int, ...]
     lengths: tuple[int, ...]
     parts: list[list[Part]]
@@ -73,7 +74,7 @@ def compute(box: Box, dtype: str, job: Job, blocks: list[list[Any]], conclusions
     library, context = library_of(inputs[0]), context_for(job.call)
     out = library.empty(box.lengths, library.dtype(dtype), inputs[0])
     given = box.start, box.lengths, _exported(inputs), _parameters(conclusions)
-    job.trip(box.phase).compute(*given, library.export(out), context, library.stream(out))
+    job.trip(box.phase, box.place).compute(*given, library.export(out), context, library.stream(out))
     library.finish(out, context)
     return out
 
