@@ -1,6 +1,7 @@
 #include "cpu/engine.hpp"
 
 #include "core/overloaded.hpp"
+#include "cpu/fourier/dense_fft.hpp"
 #include "cpu/fourier/kernels.hpp"
 #include "cpu/gather/gather.hpp"
 #include "cpu/passes/passes.hpp"
@@ -47,7 +48,9 @@ class CpuEngine final : public Engine {
   [[nodiscard]] const Toolkits& toolkits() const override { return toolkits_; }
 
  private:
-  const Toolkits toolkits_{};
+  const Toolkits toolkits_{
+      .fft = &fft_toolkit(),
+  };
 };
 
 }  // namespace

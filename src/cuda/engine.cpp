@@ -6,6 +6,7 @@
 
 #include "core/overloaded.hpp"
 #include "core/samples.hpp"
+#include "cuda/fourier/dense_fft.hpp"
 #include "cuda/fourier/fourier.hpp"
 #include "cuda/kernels.hpp"
 #include "cuda/pointwise/pointwise.hpp"
@@ -92,7 +93,9 @@ class CudaEngine final : public Engine {
   [[nodiscard]] const Toolkits& toolkits() const override { return toolkits_; }
 
  private:
-  const Toolkits toolkits_{};
+  const Toolkits toolkits_{
+      .fft = &fft_toolkit(),
+  };
 };
 
 }  // namespace

@@ -1,10 +1,12 @@
 // The kernels that procedures are written with. Each engine has every family of them.
 #pragma once
 
-#include <memory>
-
 namespace tamis {
 
-struct Toolkits {};
+class FftToolkit;
+
+struct Toolkits {
+  const FftToolkit* fft = nullptr;
+};
 
 }  // namespace tamis

@@ -5,7 +5,6 @@
 #include "cpu/simd.hpp"
 
 namespace tamis::cpu {
-namespace {
 
 template <class T>
 std::unique_ptr<LineFft<T>> make_line_fft(std::int64_t length) {
@@ -15,7 +14,8 @@ std::unique_ptr<LineFft<T>> make_line_fft(std::int64_t length) {
   return ducc_baseline::make_line_fft<T>(length);
 }
 
-}  // namespace
+template std::unique_ptr<LineFft<float>> make_line_fft(std::int64_t);
+template std::unique_ptr<LineFft<double>> make_line_fft(std::int64_t);
 
 template <class T>
 BlockFft<T>::BlockFft(const BlockLayout& of)

@@ -27,6 +27,10 @@ class LineFft {
   virtual T* run(T* data, T* spare, std::int64_t lanes, bool forward) const = 0;
 };
 
+/// For the best instruction set.
+template <class T>
+std::unique_ptr<LineFft<T>> make_line_fft(std::int64_t length);
+
 namespace ducc_baseline {
 template <class T>
 std::unique_ptr<LineFft<T>> make_line_fft(std::int64_t length);

@@ -47,7 +47,7 @@ void Spectra<T>::share(std::int64_t count, const std::function<void(std::int64_t
 template <class T>
 Interval Spectra<T>::wanted(std::size_t axis) const {
   const Slot slot = fft_.layout.slots[axis];
-  const Block first = fft_.layout.block(out_, 0);
+  const FftBlock first = fft_.layout.block(out_, 0);
   return {first.out[slot].begin - first.start[slot], first.out[slot].end - first.start[slot]};
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "cpu/convolution/convolution.hpp"
+#include "cpu/fourier/row_pairs.hpp"
 #include "cpu/fourier/spectra.hpp"
 #include "cpu/fourier/transpose.hpp"
 #include "cpu/rows/extended_rows.hpp"
@@ -51,7 +52,7 @@ class BlockFinder {
       : layout_(layout), out_(out), first_(first) {}
 
   /// The block of a row, and the whole-array coordinates of the row's first sample.
-  std::pair<const Block&, Extents> operator()(const Row& row) {
+  std::pair<const FftBlock&, Extents> operator()(const Row& row) {
     if (row.block != index_) block_ = layout_.block(out_, first_ + row.block);
     index_ = row.block;
     Extents start = block_.start;
@@ -65,11 +66,11 @@ class BlockFinder {
   const Region& out_;
   std::int64_t first_;
   std::int64_t index_ = -1;
-  Block block_{};
+  FftBlock block_{};
 };
 
 template <class T>
-void load_block_row(const BlockLayout& layout, const Window& in, const Block& block, const Row& row,
+void load_block_row(const BlockLayout& layout, const Window& in, const FftBlock& block, const Row& row,
                     const Extents& start, T* samples) {
   const auto [z, y, x] = layout.slots;
   const std::int64_t filled = row.z < block.filled[z] && row.y < block.filled[y] ? block.filled[x] : 0;
@@ -80,36 +81,13 @@ void load_block_row(const BlockLayout& layout, const Window& in, const Block& bl
 
 /// Stores the outputs that a row of a block holds, if any.
 template <class T>
-void store_block_row(const BlockLayout& layout, const Window& out, const Block& block, Extents start,
+void store_block_row(const BlockLayout& layout, const Window& out, const FftBlock& block, Extents start,
                      const T* samples) {
   const auto [z, y, x] = layout.slots;
   if (!block.out[z].contains(start[z]) || !block.out[y].contains(start[y])) return;
   samples += block.out[x].begin - start[x];
   start[x] = block.out[x].begin;
   store_at(samples, dtype_of<T>, out, start, x, block.out[x].size(), 1);
-}
-
-/// From entry k of the transform of a + ib and entry n - k, the coefficients k of a and b, times 2 * `half`.
-/// They are written as the real parts of a and of b, then the imaginary parts.
-template <class T, std::int64_t lanes>
-void untangle(const T* __restrict own, const T* __restrict other, T half, T* __restrict parts) {
-  for (std::int64_t i = 0; i < lanes; ++i) {
-    parts[i] = (own[i] + other[i]) * half;
-    parts[lanes + i] = (own[lanes + i] + other[lanes + i]) * half;
-    parts[2 * lanes + i] = (own[lanes + i] - other[lanes + i]) * half;
-    parts[3 * lanes + i] = (other[i] - own[i]) * half;
-  }
-}
-
-/// The reverse, for a coefficient that is not its own opposite.
-template <class T, std::int64_t lanes>
-void tangle(const T* __restrict parts, T* __restrict own, T* __restrict other) {
-  for (std::int64_t i = 0; i < lanes; ++i) {
-    own[i] = parts[i] - parts[3 * lanes + i];
-    own[lanes + i] = parts[lanes + i] + parts[2 * lanes + i];
-    other[i] = parts[i] + parts[3 * lanes + i];
-    other[lanes + i] = parts[lanes + i] - parts[2 * lanes + i];
-  }
 }
 
 template <class T>

@@ -111,8 +111,10 @@ cufftResult make_plan(cufftHandle handle, const FftShape& shape, std::size_t* wo
   const cufftType type = shape.kind == FftKind::forward   ? (single ? CUFFT_R2C : CUFFT_D2Z)
                          : shape.kind == FftKind::inverse ? (single ? CUFFT_C2R : CUFFT_Z2D)
                                                           : (single ? CUFFT_C2C : CUFFT_Z2Z);
-  return cufft().make_plan(handle, rank, lengths.data() + 3 - rank, nullptr, 1, 0, nullptr, 1, 0, type, shape.batch,
-                           work_bytes);
+  long long* const kept = lengths.data() + 3 - rank;
+  long long* const layout = shape.stride == 1 ? nullptr : kept;
+  return cufft().make_plan(handle, rank, kept, layout, shape.stride, shape.distance, layout, shape.stride,
+                           shape.distance, type, shape.batch, work_bytes);
 }
 
 /// Only one thread is in cuFFT at a time. Threads share plans, which it forbids, and under compute-sanitizer it fails

@@ -26,6 +26,9 @@ struct FftShape {
   DType precision;
   Triple lengths;
   std::int64_t batch = 1;
+  /// For complex lines that are not dense: from one number to the next, and from one line to the next.
+  std::int64_t stride = 1;
+  std::int64_t distance = 0;
 
   bool operator==(const FftShape&) const = default;
 };

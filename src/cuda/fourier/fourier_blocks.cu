@@ -26,7 +26,7 @@ struct Move {
   unsigned tiles = 0;
 
   /// What a column at x, or a row at (z, y), adds to the offset in the window.
-  __device__ std::int64_t window_offset(const Block& block, bool is_column, const Triple& place) const {
+  __device__ std::int64_t window_offset(const FftBlock& block, bool is_column, const Triple& place) const {
     std::int64_t offset = 0;
 #pragma unroll
     for (std::size_t slot = 0; slot < slot_count; ++slot) {
@@ -54,7 +54,7 @@ __global__ void __launch_bounds__(sample_threads, sizeof(Work) == 4 ? 4 : 2)
   const std::int64_t row_count = move.lengths[0] * move.lengths[1];
 
   if (static_cast<int>(threadIdx.x) < width + height) {
-    const Block block = move.layout.block(move.region, move.first_block + index);
+    const FftBlock block = move.layout.block(move.region, move.first_block + index);
     for (int i = static_cast<int>(threadIdx.x); i < width + height; i += sample_threads) {
       const bool is_column = i < width;
       const std::int64_t x = std::int64_t{tile % move.tiles_across} * width + i;

@@ -18,7 +18,7 @@ constexpr std::int64_t product(const Triple& lengths) { return lengths[0] * leng
 /// The lengths of the half spectrum that a real transform keeps.
 constexpr Triple half_spectrum(const Triple& lengths) { return {lengths[0], lengths[1], lengths[2] / 2 + 1}; }
 
-struct Block {
+struct FftBlock {
   /// The whole-array coordinates of sample 0, before and after the transforms.
   Extents start;
   /// How many inputs are loaded; the rest of the block is zero.
@@ -58,8 +58,8 @@ struct BlockLayout {
   }
 
   /// One of the blocks that give `out`.
-  [[nodiscard]] constexpr Block block(const Region& out, std::int64_t index) const {
-    Block result{{}, {}, out};
+  [[nodiscard]] constexpr FftBlock block(const Region& out, std::int64_t index) const {
+    FftBlock result{{}, {}, out};
     for (std::size_t i = 0; i < slot_count; ++i) {
       const std::size_t slot = slot_count - 1 - i;
       if (advance[slot] == 0) {

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/overloaded.hpp"
+#include "core/samples.hpp"
 #include "plan/rank/rule.hpp"
 
 namespace tamis {
