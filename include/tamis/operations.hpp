@@ -22,6 +22,7 @@
 // Resampling.
 #include "tamis/ops/bin.hpp"
 #include "tamis/ops/resize.hpp"
+#include "tamis/ops/shift.hpp"
 
 // Axes and regions.
 #include "tamis/ops/crop.hpp"

@@ -38,6 +38,16 @@ Choice choice_of(const Option& option, nb::handle value) {
   return {lower_case(word)};
 }
 
+/// From pairs of a name and its numbers.
+Table table_of(nb::handle columns) {
+  Table table;
+  for (const nb::handle column : columns) {
+    table.columns.push_back(
+        {converted<std::string>(nb::object(column[0])), converted<std::vector<double>>(nb::object(column[1]))});
+  }
+  return table;
+}
+
 /// From a `Weights`, whose samples may have lost their alignment on the way from another process.
 Array array_of(nb::handle weights) {
   const nb::object aligned = nb::module_::import_("numpy").attr("require")(weights.attr("samples"), nb::none(), "A");
@@ -87,6 +97,9 @@ Value value_of(const Option& option, nb::handle value, std::optional<Axis> axis,
       return converted<std::vector<double>>(value);
     case ValueKind::letters: return converted<std::string>(value);
     case ValueKind::choice: return choice_of(option, value);
+    case ValueKind::matrix: return converted<Matrix>(value);
+    case ValueKind::transform: return LinearTransform{converted<Matrix>(value)};
+    case ValueKind::table: return table_of(value);
     case ValueKind::array: return array_of(value);
     case ValueKind::grid: return description_beside(value, options);
     case ValueKind::image: return second_input_of(value, options);

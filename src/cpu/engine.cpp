@@ -1,5 +1,6 @@
 #include "cpu/engine.hpp"
 
+#include "core/fail.hpp"
 #include "core/overloaded.hpp"
 #include "cpu/fourier/dense_fft.hpp"
 #include "cpu/fourier/kernels.hpp"
@@ -30,12 +31,16 @@ class CpuEngine final : public Engine {
                    [&](const Combination& rule) {
                      return fits_in_tile(rule) ? prepare_passes(step) : prepare_split_combination(step, *this);
                    },
+                   [](const Remap&) -> std::unique_ptr<Kernel> { fail<ArgumentError>("Remap is not implemented"); },
                    [&](const Gather&) { return prepare_gather(step); },
                    [&](const Convolution&) { return prepare_convolution(step); },
                    [&](const Transform&) { return prepare_transform(step); },
                    [&](const Pointwise&) { return prepare_pointwise(step); },
                    [&](const Masking&) { return prepare_masking(step); },
                    [&](const Permutation&) { return prepare_permutation(step, *this); },
+                   [](const Concatenation&) -> std::unique_ptr<Kernel> {
+                     fail<ArgumentError>("Concatenation is not implemented");
+                   },
                    [&](const Projection&) { return prepare_projection(step); },
                    [&](const Vote&) { return prepare_vote(step); }, [&](const Rank&) { return prepare_rank(step); }},
         step.rule);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/fail.hpp"
 #include "core/overloaded.hpp"
 #include "core/samples.hpp"
 #include "cuda/fourier/dense_fft.hpp"
@@ -75,12 +76,16 @@ class CudaEngine final : public Engine {
                      const Family* const family = family_for(step);
                      return family != nullptr ? family->prepare(step) : prepare_split_combination(widened(step), *this);
                    },
+                   [](const Remap&) -> std::unique_ptr<Kernel> { fail<ArgumentError>("Remap is not implemented"); },
                    [&](const Gather&) { return prepare_gather(step); },
                    [&](const Convolution&) { return prepare_convolution(step); },
                    [&](const Transform&) { return prepare_transform(step); },
                    [&](const Pointwise&) { return prepare_pointwise(step); },
                    [&](const Masking&) { return prepare_masking(step); },
                    [&](const Permutation&) { return prepare_permutation(step, *this); },
+                   [](const Concatenation&) -> std::unique_ptr<Kernel> {
+                     fail<ArgumentError>("Concatenation is not implemented");
+                   },
                    [&](const Projection&) { return prepare_projection(step); },
                    [&](const Vote&) { return prepare_vote(step); }, [&](const Rank&) { return prepare_rank(step); }},
         step.rule);

@@ -15,6 +15,8 @@
 #include "core/names.hpp"
 #include "tamis/operands.hpp"
 #include "tamis/pipeline.hpp"
+#include "tamis/table.hpp"
+#include "tamis/transform.hpp"
 
 namespace tamis {
 
@@ -24,9 +26,9 @@ struct Choice {
 };
 
 /// What a front end must be able to make.
-using Value =
-    std::variant<bool, std::int64_t, double, Length, Margin, Interval, Range, std::array<double, 2>,
-                 std::vector<double>, std::string, Choice, Array, Description, SecondInput, Operand, Destination>;
+using Value = std::variant<bool, std::int64_t, double, Length, Margin, Interval, Range, std::array<double, 2>,
+                           std::vector<double>, std::string, Choice, Matrix, LinearTransform, Table, Array, Description,
+                           SecondInput, Operand, Destination>;
 
 /// In the order of `Value`.
 enum class ValueKind {
@@ -41,6 +43,9 @@ enum class ValueKind {
   reals,
   letters,
   choice,
+  matrix,
+  transform,
+  table,
   array,
   grid,
   image,

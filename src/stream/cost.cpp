@@ -48,10 +48,12 @@ struct MultiplyAdds {
     for (const Passes& term : terms_of(combination)) sum += (*this)(term);
     return sum;
   }
+  double operator()(const Remap& /*remap*/) const { return 50; }
   double operator()(const Gather& /*gather*/) const { return 0; }
   double operator()(const Pointwise& pointwise) const { return 2 * static_cast<double>(pointwise.instructions.size()); }
   double operator()(const Masking& /*masking*/) const { return 2; }
   double operator()(const Permutation& /*permutation*/) const { return 0; }
+  double operator()(const Concatenation& /*concatenation*/) const { return 0; }
   double operator()(const Projection& projection) const {
     return 2 * static_cast<double>(step.in_extents[projection.slot]);
   }

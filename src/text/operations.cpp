@@ -47,6 +47,9 @@ Value value_of(const tamis::Option& option, std::string_view word, const Arrays&
       return letters;
     }
     case ValueKind::choice: return chosen(option, word);
+    case ValueKind::matrix: return arrays.matrix(word);
+    case ValueKind::transform: return arrays.transform(word);
+    case ValueKind::table: return arrays.table(word);
     case ValueKind::array: return arrays.read(word);
     case ValueKind::grid: return arrays.describe(word);
     case ValueKind::image: return arrays.open(word);
@@ -98,8 +101,9 @@ std::string word_for(const Value& value) {
             for (const double number : numbers) word += text(word.empty() ? "" : ":", number);
             return word;
           },
-          [](const Choice& choice) { return choice.name; }, [&](const Array&) { return file(true); },
-          [&](const Description&) { return file(true); },
+          [](const Choice& choice) { return choice.name; }, [&](const Matrix& rows) { return file(!rows.empty()); },
+          [&](const LinearTransform&) { return file(true); }, [&](const Table&) { return file(true); },
+          [&](const Array&) { return file(true); }, [&](const Description&) { return file(true); },
           [&](const SecondInput& image) { return file(image.description.has_value()); },
           [&](const Operand& by) { return by.number ? text(*by.number) : file(by.image.description.has_value()); },
           [&](const Destination& to) { return file(to != nullptr); }, [](const auto& plain) { return text(plain); }},

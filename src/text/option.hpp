@@ -9,12 +9,17 @@
 #include <vector>
 
 #include "tamis/operands.hpp"
+#include "tamis/table.hpp"
+#include "tamis/transform.hpp"
 #include "text/values.hpp"
 
 namespace tamis::syntax {
 
 /// What the names in `--kernel NAME` and `--like NAME` stand for: files in the command, views in C.
 struct Arrays {
+  std::function<Matrix(std::string_view name)> matrix{};
+  std::function<LinearTransform(std::string_view name)> transform{};
+  std::function<Table(std::string_view name)> table{};
   std::function<Array(std::string_view name)> read;
   std::function<Description(std::string_view name)> describe;
   std::function<SecondInput(std::string_view name)> open;

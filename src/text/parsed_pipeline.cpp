@@ -62,7 +62,10 @@ ParsedPipeline::ParsedPipeline(std::span<const std::string_view> words, const Wo
     }
   }
   // A trial with stand-ins finds every malformed value before a real array is read.
-  (void)pipeline({.read = [](std::string_view) { return Array(Description{}); },
+  (void)pipeline({.matrix = [](std::string_view) { return Matrix(); },
+                  .transform = [](std::string_view) { return LinearTransform(); },
+                  .table = [](std::string_view) { return Table(); },
+                  .read = [](std::string_view) { return Array(Description{}); },
                   .describe = [](std::string_view) { return Description{}; },
                   .open = [](std::string_view) { return SecondInput(); },
                   .create = [](std::string_view) { return Destination(); }});

@@ -38,6 +38,9 @@ Value random_value(const Option& option, Random& random, const Description& imag
       const std::vector<std::string_view> choices = option.choices(false);
       return Choice{std::string(choices[random.integer(0, std::ssize(choices) - 1)])};
     }
+    case ValueKind::matrix: return Matrix{{number(), number()}};
+    case ValueKind::transform: return LinearTransform();
+    case ValueKind::table: return Table();
     case ValueKind::array: return random_array({Shape("x", {random.integer(1, 5)})}, random);
     case ValueKind::grid: return image;
     case ValueKind::image: return random_second_input(random, image);

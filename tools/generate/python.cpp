@@ -63,6 +63,9 @@ std::string type_of(const Option& option) {
     case ValueKind::letters: return each("str");
     case ValueKind::choice: return option.name == "dtype" ? "DType" : each("str");
     case ValueKind::destination: return "Path";
+    case ValueKind::matrix:
+    case ValueKind::transform:
+    case ValueKind::table:
     case ValueKind::array:
     case ValueKind::grid:
     case ValueKind::image:

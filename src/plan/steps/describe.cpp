@@ -55,7 +55,7 @@ std::string describe(const Step& step) {
               return text("magnitude of filters, taps", taps_of(sides.first));
             return text("difference, taps", taps_of(sides.first), " and", taps_of(sides.second));
           },
-          [](const Gather&) { return text("copy"); },
+          [](const Remap&) { return text("interpolate"); }, [](const Gather&) { return text("copy"); },
           [](const Convolution& kernel) {
             return text("convolve, taps", per_slot([&](Slot slot) { return slot >= slot_z ? kernel.size[slot] : 0; }));
           },
@@ -65,6 +65,7 @@ std::string describe(const Step& step) {
           },
           [](const Pointwise& rule) { return text("arithmetic, instructions ", rule.instructions.size()); },
           [](const Masking&) { return text("mask"); }, [](const Permutation&) { return text("transpose"); },
+          [](const Concatenation& rule) { return text("join along ", "tczyx"[rule.slot]); },
           [](const Projection& rule) { return text(name_of(rule.statistic), " along ", "tczyx"[rule.slot]); },
           [](const Vote& vote) { return text("vote, taps", taps_of(vote.weights)); },
           [](const Rank& rank) {

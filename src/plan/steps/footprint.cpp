@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/fail.hpp"
 #include "core/overloaded.hpp"
 #include "plan/steps/border.hpp"
 
@@ -95,11 +96,13 @@ void add_footprint(Cover& cover, const Step& step, Slot slot, const Region& outp
                           cover.add(both.first.along[slot].get(), part);
                           cover.add(both.second.along[slot].get(), part);
                         },
+                        [](const Remap&) -> void { fail<ArgumentError>("Remap is not implemented"); },
                         [&](const Gather& gather) { cover.add(gather.along[slot], part); },
                         [&](const Convolution& kernel) { cover.add_windows(kernel, slot, part); },
                         [&](const Transform& transform) { cover.add(transform.whole[slot] ? line : part); },
                         [&](const Pointwise&) { cover.add(part); }, [&](const Masking&) { cover.add(part); },
                         [&](const Permutation& permutation) { cover.add(outputs[permutation.to[slot]]); },
+                        [](const Concatenation&) -> void { fail<ArgumentError>("Concatenation is not implemented"); },
                         [&](const Projection& projection) { cover.add(projection.slot == slot ? line : part); },
                         [&](const Vote& vote) { cover.add(vote.weights.along[slot].get(), part); },
                         [&](const Rank& rank) { cover.add_windows(rank, slot, part); }},

@@ -169,8 +169,20 @@ struct Rank {
   double cost = 1;
 };
 
+struct RemapRule;
+
+/// Each output is interpolated at a place of its own among z, y and x, which a map gives.
+struct Remap {
+  std::shared_ptr<const RemapRule> rule{};
+};
+
+/// The step's inputs side by side along `slot`. Each has a length of its own there.
+struct Concatenation {
+  Slot slot = slot_z;
+};
+
 using Rule = std::variant<Passes, Combination, Gather, Convolution, Transform, Pointwise, Masking, Permutation,
-                          Projection, Vote, Rank>;
+                          Projection, Vote, Rank, Remap, Concatenation>;
 
 /// No step has more.
 inline constexpr std::size_t max_inputs = 6;

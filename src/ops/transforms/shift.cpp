@@ -1,0 +1,91 @@
+// Moving an image by a distance, which each axis can do by itself.
+#include "tamis/ops/shift.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ops/resample/resampling.hpp"
+#include "ops/transforms/interpolant.hpp"
+#include "plan/alpha.hpp"
+
+namespace tamis {
+
+namespace {
+
+/// A length with a unit, divided by a spacing, misses a whole number by about this share.
+constexpr double quotient_slack = 1e-14;
+
+double checked_distance(const Builder& builder, const OptionName& option, double samples) {
+  if (!(std::abs(samples) <= farthest_position)) {
+    builder.refuse(option, " holds a shift of ", samples, " samples; it must be a finite number, of at most 2^36");
+  }
+  const double whole = std::round(samples);
+  return std::abs(samples - whole) <= quotient_slack * std::abs(whole) ? whole : samples;
+}
+
+PerSlot<double> distances_of(const Builder& builder, const PerAxis<Length>& by) {
+  builder.check_axes("by"_option, by);
+  PerSlot<double> distances{};
+  for (const Axis axis : builder.shape().axes()) {
+    const Length length = by[axis].value_or(0);
+    double samples = builder.in_own_unit("by"_option, length, axis);
+    if (length.unit) samples /= builder.spacing("by"_option, axis);
+    if (!is_spatial(axis) && samples != 0) {
+      builder.refuse("by"_option, " names axis ", letter(axis), "; only z, y and x can be shifted");
+    }
+    distances[builder.slot(axis)] = checked_distance(builder, "by"_option, samples);
+  }
+  return distances;
+}
+
+Method resize_method(Interpolant method) {
+  return method == Interpolant::linear ? Method::linear : method == Interpolant::cubic ? Method::cubic : Method::spline;
+}
+
+void shift_all(Builder& builder, const Shift& options, const Borders& borders) {
+  const PerSlot<double> distances = distances_of(builder, options.by);
+  const auto is_whole = [](double distance) { return distance == std::floor(distance); };
+  const Interpolant method =
+      std::ranges::all_of(distances, is_whole) ? Interpolant::nearest : interpolant_for(builder, options.method);
+  if (method == Interpolant::nearest) {
+    Gather gather{.value = borders.value};
+    for (const Slot slot : all_slots) {
+      gather.along[slot] = {static_cast<std::int64_t>(std::floor(0.5 - distances[slot])), borders.along[slot]};
+    }
+    return builder.append(std::move(gather));
+  }
+  Passes passes{.value = borders.value};
+  for (const Axis axis : builder.shape().axes()) {
+    const Slot slot = builder.slot(axis);
+    if (distances[slot] == 0) continue;
+    const std::int64_t n = builder.shape().length(axis);
+    const Positions positions{n, n, -distances[slot]};
+    const Interpolation how{.method = is_whole(distances[slot]) ? Method::nearest : resize_method(method),
+                            .border = borders.along[slot]};
+    builder.require_table(table_size(positions, how), axis);
+    passes.along[slot] = make_pass(resampling_table(positions, how), borders.along[slot]);
+  }
+  blend_by_alpha(builder, worked_slots(passes), borders.value, [&] { builder.append(passes); });
+}
+
+void plan(Builder& builder, const Shift& options) {
+  if (options.by.empty()) builder.refuse("give ", "by"_option, ", such as ", example("y=1.5,x=-2"));
+  shift_all(builder, options, transform_borders(builder, options));
+}
+
+}  // namespace
+
+Declarations declare_shift() {
+  return {declare<Shift>(
+      plan, {.summary = "Move the image by a distance, to a fraction of a sample",
+             .details = "out[p] = in[p - by], on the same grid. A shift by whole samples copies them exactly.",
+             .options = with_interpolation<Shift>({option<&Shift::by>(
+                 "by", "D", "The distance, per axis: in samples, or as in 2um", Option::Use::positional)}),
+             .examples = {"stack.tif moved.tif --by y=1.5,x=-2um"},
+             .doctest = R"(
+>>> tamis.shift(np.float32([0, 4, 8, 0]), 0.25, method="linear")
+array([0., 3., 7., 2.], dtype=float32)
+)"})};
+}
+
+}  // namespace tamis
