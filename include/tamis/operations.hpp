@@ -19,6 +19,9 @@
 #include "tamis/ops/frequency.hpp"
 #include "tamis/ops/spectrum.hpp"
 
+// Restoration.
+#include "tamis/ops/deconvolve.hpp"
+
 // Resampling.
 #include "tamis/ops/bin.hpp"
 #include "tamis/ops/resize.hpp"

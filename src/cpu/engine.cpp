@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 #include "core/overloaded.hpp"
+#include "cpu/deconvolution/deconvolution.hpp"
 #include "cpu/fourier/dense_fft.hpp"
 #include "cpu/fourier/kernels.hpp"
 #include "cpu/gather/gather.hpp"
@@ -54,6 +55,7 @@ class CpuEngine final : public Engine {
 
  private:
   const Toolkits toolkits_{
+      .deconvolution = &deconvolution_toolkit(),
       .fft = &fft_toolkit(),
   };
 };

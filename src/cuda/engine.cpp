@@ -7,6 +7,7 @@
 #include "core/fail.hpp"
 #include "core/overloaded.hpp"
 #include "core/samples.hpp"
+#include "cuda/deconvolution/deconvolution.hpp"
 #include "cuda/fourier/dense_fft.hpp"
 #include "cuda/fourier/fourier.hpp"
 #include "cuda/kernels.hpp"
@@ -99,6 +100,7 @@ class CudaEngine final : public Engine {
 
  private:
   const Toolkits toolkits_{
+      .deconvolution = &deconvolution_toolkit(),
       .fft = &fft_toolkit(),
   };
 };

@@ -3,9 +3,11 @@
 
 namespace tamis {
 
+class DeconvolutionToolkit;
 class FftToolkit;
 
 struct Toolkits {
+  const DeconvolutionToolkit* deconvolution = nullptr;
   const FftToolkit* fft = nullptr;
 };
 

@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "core/names.hpp"
-#include "core/units.hpp"
+#include "ops/linear/kernel_grid.hpp"
 #include "plan/builder.hpp"
 #include "plan/declaration.hpp"
 #include "plan/given_array.hpp"
@@ -15,38 +15,15 @@ namespace tamis {
 
 namespace {
 
-void check_cover(const Builder& builder, const Extents& size) {
-  PerSlot<bool> present{};
-  for (const Axis axis : builder.shape().axes()) {
-    present[builder.slot(axis)] = true;
-    if (size[builder.slot(axis)] > 1) builder.require_certain(axis);
-  }
-  for (const Slot slot : all_slots) {
-    if (size[slot] == 1 || present[slot]) continue;
-    builder.refuse("kernel"_option, " has ", slot_count - slot, " axes, but the input (", builder.shape().letters(),
-                   ") has fewer spatial ones; give a kernel with no more axes than that");
-  }
-}
-
-/// Spacings are typed with few digits, and this little moves no weight of a usual kernel by a sample.
-constexpr double same_spacing = 0.005;
-
 void check_spacing(const Builder& builder, const Description& kernel) {
-  const Geometry& own = builder.image().geometry;
-  for (const Axis axis : builder.shape().axes()) {
-    for (const Axis covering : kernel.shape.axes()) {
-      if (kernel.shape.length(covering) == 1 || slot_of(kernel.shape, covering) != builder.slot(axis)) continue;
-      const std::optional<double> ours = own.spacing[axis];
-      std::optional<double> theirs = kernel.geometry.spacing[covering];
-      if (!ours || !theirs) continue;
-      if (own.unit && kernel.geometry.unit) theirs = convert_length(*theirs, *kernel.geometry.unit, *own.unit);
-      if (std::abs(*theirs - *ours) <= same_spacing * *ours) continue;
-      const std::string_view unit = own.unit ? name_of(*own.unit) : "";
-      builder.refuse("kernel"_option, " has a spacing of ", *theirs, kernel.geometry.unit ? unit : "", " along ",
-                     letter(covering), ", and the image ", *ours, unit, "; bring it to the image's with resize ",
-                     "spacing"_option(text(letter(covering), '=', *ours, kernel.geometry.unit ? unit : "")));
-    }
-  }
+  const std::vector<OtherSpacing> others = other_spacings(builder, kernel);
+  if (others.empty()) return;
+  const auto [axis, covering, ours, theirs] = others.front();
+  const std::optional<Unit> own = builder.image().geometry.unit;
+  const std::string_view unit = own ? name_of(*own) : "";
+  builder.refuse("kernel"_option, " has a spacing of ", theirs, kernel.geometry.unit ? unit : "", " along ",
+                 letter(covering), ", and the image ", ours, unit, "; bring it to the image's with resize ",
+                 "spacing"_option(text(letter(covering), '=', ours, kernel.geometry.unit ? unit : "")));
 }
 
 void normalize(const Builder& builder, std::vector<double>& weights) {
@@ -65,7 +42,7 @@ void normalize(const Builder& builder, std::vector<double>& weights) {
 void plan(Builder& builder, const Convolve& options) {
   if (!options.kernel) builder.refuse("give ", "kernel"_option, ", an image or volume of weights");
   auto [size, weights] = given_array(builder, "kernel"_option, *options.kernel);
-  check_cover(builder, size);
+  check_cover(builder, "kernel"_option, size);
   check_spacing(builder, options.kernel->description());
   if (options.normalize) normalize(builder, weights);
   const Borders borders = builder.borders(options.border, options.value);
