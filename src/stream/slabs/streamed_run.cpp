@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <list>
+#include <optional>
 #include <utility>
 
 #include "core/arithmetic.hpp"
@@ -22,15 +23,15 @@ constexpr std::int64_t least_budget_with_program = 64 * mib;
 struct Overhead {
   /// By the sources and the sink for themselves, by copies to a GPU, and by something else.
   std::int64_t files = 0;
-  std::int64_t pinned = 0;
+  std::optional<std::int64_t> pinned{};
   std::int64_t reserved = 0;
 
-  [[nodiscard]] std::int64_t bytes() const { return files + pinned + reserved; }
+  [[nodiscard]] std::int64_t bytes() const { return files + pinned.value_or(0) + reserved; }
 
   /// Given more, the source, the sink and the pinned ring take more too: up to an eighth of the budget each.
   [[nodiscard]] std::int64_t sufficient_budget(std::int64_t slab_bytes, int threads) const {
     const std::int64_t sum = reserved + slab_bytes + std::max(files, std::min(files * threads, slab_bytes / 5 * 2));
-    return pinned > 0 ? sum + std::max(pinned, sum / 7 + 1) : sum;
+    return pinned ? sum + std::max(*pinned, sum / 7 + 1) : sum;
   }
 };
 
@@ -47,7 +48,8 @@ void run_streamed(const KernelGraph& graph, const Region& region, Ends ends, con
   const Executor host(context, Device::cpu());
   const int threads = host.queue().pool.threads();
   SlabRequest request{.graph = graph, .region = region, .threads = threads, .shares_budget = !graph.device().is_cuda()};
-  Overhead overhead{0, graph.device().is_cuda() ? transfer_bytes(context) : 0, options.reserved_bytes};
+  Overhead overhead{.reserved = options.reserved_bytes};
+  if (graph.device().is_cuda()) overhead.pinned = transfer_bytes(context);
   for (const Source* const source : ends.sources) {
     request.from.push_back(storage_of(source->access(), source->description().shape));
     overhead.files += source->access().memory_bytes;
