@@ -43,5 +43,9 @@
 #include "tamis/ops/stats.hpp"
 #include "tamis/ops/threshold.hpp"
 
+// Objects.
+#include "tamis/ops/distance.hpp"
+#include "tamis/ops/watershed.hpp"
+
 // Chains.
 #include "tamis/ops/save.hpp"

@@ -3,6 +3,7 @@
 #include "core/fail.hpp"
 #include "core/overloaded.hpp"
 #include "cpu/deconvolution/deconvolution.hpp"
+#include "cpu/flood/flood.hpp"
 #include "cpu/fourier/dense_fft.hpp"
 #include "cpu/fourier/kernels.hpp"
 #include "cpu/gather/gather.hpp"
@@ -56,7 +57,9 @@ class CpuEngine final : public Engine {
  private:
   const Toolkits toolkits_{
       .deconvolution = &deconvolution_toolkit(),
+      .distance = &distance_toolkit(),
       .fft = &fft_toolkit(),
+      .flood = &flood_toolkit(),
   };
 };
 

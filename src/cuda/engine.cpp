@@ -8,6 +8,7 @@
 #include "core/overloaded.hpp"
 #include "core/samples.hpp"
 #include "cuda/deconvolution/deconvolution.hpp"
+#include "cuda/flood/flood.hpp"
 #include "cuda/fourier/dense_fft.hpp"
 #include "cuda/fourier/fourier.hpp"
 #include "cuda/kernels.hpp"
@@ -101,7 +102,9 @@ class CudaEngine final : public Engine {
  private:
   const Toolkits toolkits_{
       .deconvolution = &deconvolution_toolkit(),
+      .distance = &distance_toolkit(),
       .fft = &fft_toolkit(),
+      .flood = &flood_toolkit(),
   };
 };
 

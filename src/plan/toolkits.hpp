@@ -4,11 +4,15 @@
 namespace tamis {
 
 class DeconvolutionToolkit;
+class DistanceToolkit;
 class FftToolkit;
+class FloodToolkit;
 
 struct Toolkits {
   const DeconvolutionToolkit* deconvolution = nullptr;
+  const DistanceToolkit* distance = nullptr;
   const FftToolkit* fft = nullptr;
+  const FloodToolkit* flood = nullptr;
 };
 
 }  // namespace tamis

@@ -60,6 +60,8 @@ struct Trials {
   std::int64_t cases = 300;
   /// The least error in its input can change its result by any amount, so in a chain it follows only exact copies.
   bool needs_exact_input = false;
+  /// Its result depends on the spacing, so in a chain it comes first.
+  bool needs_geometry = false;
 };
 
 struct Definition {

@@ -130,8 +130,9 @@ Pipeline random_pipeline(Random& random, const Description& image, std::int64_t 
   bool is_exact = true;
   while (std::ssize(pipeline) < operations) {
     const Declaration& declaration = declarations()[random.integer(0, std::ssize(declarations()) - 1)];
-    const bool needs_exact_input = reference::definition_of(declaration.name).trials.needs_exact_input;
-    if (declaration.gives_table || (purpose == Purpose::reference && needs_exact_input && !is_exact)) continue;
+    const reference::Trials& trials = reference::definition_of(declaration.name).trials;
+    const bool comes_too_late = (trials.needs_exact_input && !is_exact) || (trials.needs_geometry && !pipeline.empty());
+    if (declaration.gives_table || (purpose == Purpose::reference && comes_too_late)) continue;
     if (std::ranges::none_of(current.shape.axes(), is_spatial)) break;
     const std::optional<Operation> operation = random_operation(declaration.name, random, current);
     if (!operation) continue;
