@@ -9,6 +9,7 @@
 #include "output.hpp"
 #include "progress.hpp"
 #include "tamis/table_io.hpp"
+#include "tamis/transform_io.hpp"
 
 namespace tamis::cli {
 
@@ -69,7 +70,10 @@ Worker::Worker(const syntax::ParsedPipeline& words, const Settings& settings, fs
     return SecondInput(std::move(source));
   };
   pipeline_ = words.pipeline(
-      {.read = [&](std::string_view file) { return read(file, {}, context_); },
+      {.matrix = read_matrix,
+       .transform = read_transform,
+       .table = read_table,
+       .read = [&](std::string_view file) { return read(file, {}, context_); },
        .describe = [&](std::string_view file) { return open(file, options_for(file), context_)->description(); },
        .open = open_second,
        .create = [&](std::string_view file) { return saving_to(file); }});

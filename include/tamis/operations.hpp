@@ -25,7 +25,13 @@
 // Resampling.
 #include "tamis/ops/bin.hpp"
 #include "tamis/ops/resize.hpp"
+
+// Transforms.
+#include "tamis/ops/affine.hpp"
+#include "tamis/ops/deskew.hpp"
+#include "tamis/ops/rotate.hpp"
 #include "tamis/ops/shift.hpp"
+#include "tamis/ops/warp.hpp"
 
 // Axes and regions.
 #include "tamis/ops/crop.hpp"

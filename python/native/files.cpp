@@ -119,6 +119,16 @@ void read_region(const OpenFile& file, const nb::tuple& start, const Samples& to
   file.source->read(first, out);
 }
 
+nb::list rows_to_python(const Matrix& matrix) {
+  nb::list rows;
+  for (const std::vector<double>& row : matrix) {
+    nb::list numbers;
+    for (const double number : row) numbers.append(number);
+    rows.append(numbers);
+  }
+  return rows;
+}
+
 /// A table needs no `name`.
 nb::tuple stream_file(const OpenFile& file, const PythonPlan& through, nb::handle name, const nb::dict& values) {
   const std::filesystem::path path = name.is_none() ? "" : path_of(name);
@@ -149,6 +159,10 @@ void bind_files(nb::module_& module) {
   module.def("list_series", list_file);
   module.def("read", read_file);
   module.def("write", write_file);
+  module.def("read_table", [](nb::handle name) { return table_to_python(formats().read_table(path_of(name))); });
+  module.def("read_matrix", [](nb::handle name) { return rows_to_python(formats().read_matrix(path_of(name))); });
+  module.def("read_transform",
+             [](nb::handle name) { return rows_to_python(formats().read_transform(path_of(name)).rows); });
   nb::class_<OpenFile>(module, "Source")
       .def("__init__", [](OpenFile* self, nb::handle name, const nb::dict& values,
                           const Context& context) { new (self) OpenFile(open_file(name, values, context)); })

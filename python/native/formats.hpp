@@ -5,6 +5,7 @@
 #include "io/whole.hpp"
 #include "tamis/io.hpp"
 #include "tamis/table_io.hpp"
+#include "tamis/transform_io.hpp"
 
 namespace tamis::python {
 
@@ -17,6 +18,9 @@ struct Formats {
   decltype(&tamis::write) write;
   decltype(&tamis::check_table_path) check_table_path;
   decltype(&tamis::write_table) write_table;
+  decltype(&tamis::read_table) read_table;
+  decltype(&tamis::read_matrix) read_matrix;
+  decltype(&tamis::read_transform) read_transform;
 };
 
 inline constexpr const char* formats_module = "tamis._formats";

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from tamis import _native
 from tamis._files import is_path, open_source, read
 from tamis._image import Image, as_image, describe
 from tamis._libraries import NUMPY, is_instance, library_of
@@ -26,6 +27,40 @@ def weights(source: Any, keyword: str) -> Weights | None:
         raise TypeError(f"{keyword} holds {samples.dtype}; it must hold real numbers")
     samples = np.asarray(samples, np.float32 if samples.dtype == np.float32 else np.float64)
     return Weights(samples, describe(Image(samples, image.axes, image.geometry)))
+
+
+def matrix(source: Any, keyword: str) -> list[list[float]] | None:
+    """Rows of numbers, or a file of them."""
+    if source is None:
+        return None
+    if is_path(source):
+        return _native.read_matrix(source)
+    rows = np.asarray(source if isinstance(source, list | tuple) else library_of(source).to_numpy(source), np.float64)
+    if rows.ndim != 2:
+        raise ValueError(f"{keyword} has the shape {rows.shape}; it must have rows and columns")
+    return [list(map(float, row)) for row in rows]
+
+
+def transform(source: Any, keyword: str) -> list[list[float]] | None:
+    """A file of ITK's, or the rows of its map."""
+    return _native.read_transform(source) if is_path(source) else matrix(source, keyword)
+
+
+def table(source: Any, keyword: str) -> list[tuple[str, list[float]]] | None:
+    """The columns that hold numbers, of a file, a dict or a data frame."""
+    if source is None:
+        return None
+    if is_path(source):
+        source = _native.read_table(source)
+    if not hasattr(source, "items"):
+        raise TypeError(f"{keyword} is a {type(source).__name__}; it must be a file, or columns by their names")
+    columns = ((str(name), np.asarray(values)) for name, values in source.items())
+    # A position that holds text stays, so that it is refused rather than missed.
+    return [
+        (name, values.astype(np.float64).tolist())
+        for name, values in columns
+        if values.dtype.kind in "iuf" or name in set("tzyx")
+    ]
 
 
 def grid(like: Any, keyword: str) -> Description | None:

@@ -1,9 +1,14 @@
 #include "capi/words.hpp"
 
+#include <algorithm>
 #include <memory>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "api/adapters.hpp"
 #include "api/view_checks.hpp"
+#include "core/matrix.hpp"
 #include "text/parsed_pipeline.hpp"
 
 namespace tamis::capi {
@@ -21,6 +26,20 @@ Array copy_of(const tamis_names::Entry& entry) {
   if (entry.lent) return copy(*entry.lent, Device::cpu());
   if (!entry.samples) fail<ArgumentError>("that array was added without samples");
   return *entry.samples;
+}
+
+/// The columns are the last of z, y and x.
+Table table_of_places(const Matrix& rows) {
+  const std::size_t width = rows.front().size();
+  if (width > 3)
+    fail<ArgumentError>("that array has ", width, " columns; give those of z, y and x, or the last of them");
+  Table table;
+  for (std::size_t i = 0; i < width; ++i) {
+    std::vector<double> numbers(rows.size());
+    std::ranges::transform(rows, numbers.begin(), [&](const std::vector<double>& row) { return row[i]; });
+    table.columns.push_back({std::string(1, "zyx"[3 - width + i]), std::move(numbers)});
+  }
+  return table;
 }
 
 Destination destination_of(const tamis_names::Entry& entry) {
@@ -46,7 +65,11 @@ Request parse_request(const char* operations, const tamis_names* names) {
     const tamis_names::Entry& entry = entry_of(names, name);
     return entry.lent ? SecondInput(*entry.lent) : SecondInput(copy_of(entry));
   };
-  return {parsed.pipeline({.read = [&](std::string_view name) { return copy_of(entry_of(names, name)); },
+  const auto matrix = [&](std::string_view name) { return matrix_of(copy_of(entry_of(names, name))); };
+  return {parsed.pipeline({.matrix = matrix,
+                           .transform = [&](std::string_view name) { return LinearTransform{matrix(name)}; },
+                           .table = [&](std::string_view name) { return table_of_places(matrix(name)); },
+                           .read = [&](std::string_view name) { return copy_of(entry_of(names, name)); },
                            .describe = [&](std::string_view name) { return entry_of(names, name).description; },
                            .open = second_input,
                            .create = [&](std::string_view name) { return destination_of(entry_of(names, name)); }}),

@@ -11,6 +11,7 @@
 #include "cpu/pointwise/pointwise.hpp"
 #include "cpu/rank/rank.hpp"
 #include "cpu/reduce/reduce.hpp"
+#include "cpu/remap/remap.hpp"
 #include "cpu/simd.hpp"
 #include "cpu/vote/vote.hpp"
 #include "plan/steps/permuted_copy.hpp"
@@ -33,7 +34,7 @@ class CpuEngine final : public Engine {
                    [&](const Combination& rule) {
                      return fits_in_tile(rule) ? prepare_passes(step) : prepare_split_combination(step, *this);
                    },
-                   [](const Remap&) -> std::unique_ptr<Kernel> { fail<ArgumentError>("Remap is not implemented"); },
+                   [&](const Remap&) { return prepare_remap(step); },
                    [&](const Gather&) { return prepare_gather(step); },
                    [&](const Convolution&) { return prepare_convolution(step); },
                    [&](const Transform&) { return prepare_transform(step); },

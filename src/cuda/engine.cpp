@@ -15,6 +15,7 @@
 #include "cuda/pointwise/pointwise.hpp"
 #include "cuda/rank/rank.hpp"
 #include "cuda/reduce/reduce.hpp"
+#include "cuda/remap/remap.hpp"
 #include "cuda/vote/vote.hpp"
 #include "plan/steps/permuted_copy.hpp"
 #include "plan/steps/split_combination.hpp"
@@ -78,7 +79,7 @@ class CudaEngine final : public Engine {
                      const Family* const family = family_for(step);
                      return family != nullptr ? family->prepare(step) : prepare_split_combination(widened(step), *this);
                    },
-                   [](const Remap&) -> std::unique_ptr<Kernel> { fail<ArgumentError>("Remap is not implemented"); },
+                   [&](const Remap&) { return prepare_remap(step); },
                    [&](const Gather&) { return prepare_gather(step); },
                    [&](const Convolution&) { return prepare_convolution(step); },
                    [&](const Transform&) { return prepare_transform(step); },

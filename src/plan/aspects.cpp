@@ -21,7 +21,7 @@ bool moves_along(const Step& step, Slot slot) {
                                  return gather.along[slot].table != nullptr || gather.along[slot].offset != 0;
                                },
                                [&](const Permutation& permutation) { return permutation.to[slot] != slot; },
-                               [](const auto&) { return false; }},
+                               [&](const Remap&) { return slot >= slot_z; }, [](const auto&) { return false; }},
                     step.rule);
 }
 

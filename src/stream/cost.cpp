@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "plan/procedure.hpp"
+#include "plan/remap/rule.hpp"
 
 namespace tamis {
 
@@ -48,7 +49,7 @@ struct MultiplyAdds {
     for (const Passes& term : terms_of(combination)) sum += (*this)(term);
     return sum;
   }
-  double operator()(const Remap& /*remap*/) const { return 50; }
+  double operator()(const Remap& remap) const { return remap.rule->cost(); }
   double operator()(const Gather& /*gather*/) const { return 0; }
   double operator()(const Pointwise& pointwise) const { return 2 * static_cast<double>(pointwise.instructions.size()); }
   double operator()(const Masking& /*masking*/) const { return 2; }

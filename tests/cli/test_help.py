@@ -43,6 +43,11 @@ def run_examples(tamis, folder, examples):
     ]:
         np.save(folder / "made.npy", random.integers(1, 255, shape, dtype))
         tamis("convert", "made.npy", name, *options)
+    np.save(folder / "field.npy", random.uniform(-1, 1, (3, 8, 40, 48)))
+    (folder / "shear.txt").write_text("1 0 0 0\n0.5 1 0 0\n0 0 1 0\n")
+    (folder / "rigid.tfm").write_text(
+        "#Insight Transform File V1.0\nTransform: TranslationTransform_double_3_3\nParameters: 1 0.5 0\n"
+    )
     for example in examples:
         tamis(*shlex.split(example), *([] if example.startswith("completion") else ["--overwrite"]))
 

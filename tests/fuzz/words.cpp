@@ -25,9 +25,17 @@ void run(std::string_view text, const Context& context) {
       filled({Shape("tcx", {2, 2, 6}), DType::float64}),
   };
   static const Array kernel = filled({Shape("yx", {2, 3}), DType::float32});
-  const syntax::Arrays arrays{
-      [](std::string_view) { return kernel; }, [](std::string_view) { return inputs[0].description(); },
-      [](std::string_view) { return SecondInput(inputs[0]); }, [](std::string_view) { return Destination(); }};
+  const Matrix shear{{1, 0.5, -1}, {0, 1, 2.25}};
+  const syntax::Arrays arrays{.matrix = [&](std::string_view) { return Matrix(shear); },
+                              .transform = [&](std::string_view) { return LinearTransform{shear}; },
+                              .table =
+                                  [](std::string_view) {
+                                    return Table{{{"x", std::vector{0.5, -3.0}}}};
+                                  },
+                              .read = [](std::string_view) { return kernel; },
+                              .describe = [](std::string_view) { return inputs[0].description(); },
+                              .open = [](std::string_view) { return SecondInput(inputs[0]); },
+                              .create = [](std::string_view) { return Destination(); }};
   using enum cli::Group;
   constexpr std::array groups{running, reading, writing, batches};
 

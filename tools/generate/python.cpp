@@ -74,14 +74,26 @@ std::string type_of(const Option& option) {
   return "Any";
 }
 
-/// The function of tamis._operands that takes an image, for the kinds of option that are one.
+/// The function of tamis._operands that takes the value, for the kinds of option that may be a file.
 std::string_view reader_of(ValueKind kind) {
   switch (kind) {
+    case ValueKind::matrix: return "matrix";
+    case ValueKind::transform: return "transform";
+    case ValueKind::table: return "table";
     case ValueKind::array: return "weights";
     case ValueKind::grid: return "grid";
     case ValueKind::image: return "second_input";
     case ValueKind::operand: return "operand";
     default: return {};
+  }
+}
+
+std::string_view forms_of(ValueKind kind) {
+  switch (kind) {
+    case ValueKind::matrix: return " It is an array, or a file of text or NPY.";
+    case ValueKind::transform: return " In place of a file, it may be the rows (M b) over x, y and z.";
+    case ValueKind::table: return " It is a file, a dict of columns or a data frame.";
+    default: return reader_of(kind).empty() ? "" : " An image here is an array, an `Image` or a file.";
   }
 }
 
@@ -101,7 +113,7 @@ std::vector<Parameter> parameters_of(const Declaration& declaration) {
                         option.use};
     const bool takes_anything = parameter.type == "Any" || parameter.type == "DType";
     if (!fallback && option.use != Option::Use::required && !takes_anything) parameter.type += " | None";
-    if (!reader_of(option.kind).empty()) parameter.meaning += " An image here is an array, an `Image` or a file.";
+    parameter.meaning += forms_of(option.kind);
     parameters.push_back(std::move(parameter));
   }
   if (std::ranges::count(declaration.options, ValueKind::destination, &Option::kind) > 0) {

@@ -9,6 +9,7 @@
 #include "ops/fourier/transforms.hpp"
 #include "ops/rank/ignore_nan.hpp"
 #include "ops/resample/resize_target.hpp"
+#include "ops/transforms/turned_grids.hpp"
 #include "plan/alpha.hpp"
 #include "plan/aspects.hpp"
 #include "plan/builder.hpp"
@@ -203,6 +204,8 @@ void append_direct(Builder& builder, std::span<const Change> changes, double val
 }
 
 void plan(Builder& builder, const Resize& options) {
+  check_one_target(builder, options);
+  if (options.like && !align_axes(builder, *options.like)) return resize_obliquely(builder, options, *options.like);
   const Borders borders = builder.borders(options.border, options.value);
   std::vector<Change> changes = changes_of(builder, options, borders);
   if (has_method(changes, Method::labels)) check_vote(builder, changes, borders.value);

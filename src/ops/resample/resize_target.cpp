@@ -6,14 +6,10 @@
 #include <limits>
 
 #include "core/units.hpp"
-#include "plan/geometry.hpp"
 
 namespace tamis {
 
 namespace {
-
-// Headers hold directions as float32, or as text with few digits.
-constexpr double orientation_tolerance = 1e-4;
 
 // Further than this, in samples, a position has too few digits left to mean anything.
 constexpr double max_distance = 0x1p40;
@@ -99,12 +95,6 @@ double distance_along(const Geometry& own, const Geometry& model, Axis axis) {
 
 AxisTarget at_positions_of(const Builder& builder, Axis axis, const Geometry& model, std::int64_t m) {
   const Geometry& own = builder.image().geometry;
-  const Direction ours = direction_of(own.orientation.value_or(Orientation{}), axis);
-  const Direction theirs = direction_of(model.orientation.value_or(Orientation{}), axis);
-  if (!std::ranges::equal(ours, theirs, [](double a, double b) { return std::abs(a - b) <= orientation_tolerance; })) {
-    builder.refuse("the ", "like"_option, " image has another orientation along ", letter(axis),
-                   ", and resize does not rotate or flip; reorient one of the two first");
-  }
   const long double old = builder.spacing("like"_option, axis);
   const Positions positions{builder.shape().length(axis), m, distance_along(own, model, axis) / old,
                             in_unit_of(own, model, model.spacing[axis].value_or(0)) / old};
@@ -149,7 +139,7 @@ ResizeTarget target_like(const Builder& builder, const Description& model) {
 
 }  // namespace
 
-ResizeTarget resize_target(const Builder& builder, const Resize& options) {
+void check_one_target(const Builder& builder, const Resize& options) {
   builder.require_one({{"size"_option, !options.size.empty()},
                        {"fit"_option, options.fit.has_value()},
                        {"scale"_option, !options.scale.empty()},
@@ -159,6 +149,9 @@ ResizeTarget resize_target(const Builder& builder, const Resize& options) {
   if (options.keep_extent && options.spacing.empty() && !options.isotropic) {
     builder.refuse("keep-extent"_option, " goes with ", "spacing"_option, " or ", "isotropic"_option);
   }
+}
+
+ResizeTarget resize_target(const Builder& builder, const Resize& options) {
   if (options.like) return target_like(builder, *options.like);
 
   const PerAxis<std::int64_t> sizes = sizes_keeping_aspect(builder, options);

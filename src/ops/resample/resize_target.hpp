@@ -20,6 +20,9 @@ struct AxisTarget {
 /// In the order of the shape's axes.
 using ResizeTarget = std::array<AxisTarget, max_rank>;
 
+void check_one_target(const Builder& builder, const Resize& options);
+
+/// The axes of a `like` image point as the input's do.
 ResizeTarget resize_target(const Builder& builder, const Resize& options);
 
 /// The geometry of a result that is like `model`. `own` supplies it along the axes that were not resampled.

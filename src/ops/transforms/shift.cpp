@@ -1,11 +1,16 @@
-// Moving an image by a distance, which each axis can do by itself.
+// Moving an image by a distance, which each axis can do by itself, or each time point by its own.
 #include "tamis/ops/shift.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "ops/resample/resampling.hpp"
-#include "ops/transforms/interpolant.hpp"
+#include "ops/transforms/remapping.hpp"
 #include "plan/alpha.hpp"
 
 namespace tamis {
@@ -68,21 +73,71 @@ void shift_all(Builder& builder, const Shift& options, const Borders& borders) {
   blend_by_alpha(builder, worked_slots(passes), borders.value, [&] { builder.append(passes); });
 }
 
+/// For each time point, its row of the table.
+std::vector<std::size_t> rows_by_time(const Builder& builder, const Table& table) {
+  const std::int64_t times = builder.shape().length(Axis::t);
+  if (table.rows() != times) {
+    builder.refuse("table"_option, " has ", table.rows(),
+                   " rows, and needs one for each time point; the image, whose axes are ", builder.shape().letters(),
+                   ", has ", times);
+  }
+  std::vector<std::size_t> rows(times);
+  std::iota(rows.begin(), rows.end(), std::size_t{0});
+  if (std::ranges::count(table.columns, "t", &Column::name) == 0) return rows;
+  const std::vector<double> named = table.numbers("t");
+  const auto is_time = [&](double t) { return t >= 0 && t < static_cast<double>(times) && t == std::floor(t); };
+  if (std::ssize(named) != times || !std::ranges::all_of(named, is_time) ||
+      std::ssize(std::set(named.begin(), named.end())) != times) {
+    builder.refuse("the column t of ", "table"_option, " must hold each of 0 to ", times - 1, " once");
+  }
+  for (std::size_t row = 0; row < named.size(); ++row) rows[static_cast<std::size_t>(named[row])] = row;
+  return rows;
+}
+
+void shift_each(Builder& builder, const Shift& options, const Table& table, const Borders& borders) {
+  builder.require_certain();
+  const std::vector<std::size_t> rows = rows_by_time(builder, table);
+  Remapping remapping{.result = builder.shape(), .method = options.method, .borders = borders};
+  for (const Axis axis : {Axis::z, Axis::y, Axis::x}) {
+    const std::string name(1, letter(axis));
+    if (std::ranges::count(table.columns, name, &Column::name) == 0) continue;
+    const std::vector<double> distances = table.numbers(name);
+    if (distances.size() != rows.size()) builder.refuse("the columns of ", "table"_option, " differ in length");
+    if (!builder.shape().has(axis)) {
+      if (std::ranges::count(distances, 0.0) == std::ssize(distances)) continue;
+      builder.refuse("table"_option, " shifts along ", name, ", but the axes are ", builder.shape().letters());
+    }
+    remapping.time_offsets.resize(rows.size());
+    for (std::size_t t = 0; t < rows.size(); ++t) {
+      remapping.time_offsets[t][space_index(builder, axis)] =
+          -checked_distance(builder, "table"_option, distances[rows[t]]);
+    }
+  }
+  if (remapping.time_offsets.empty())
+    builder.refuse("table"_option, " needs a column z, y or x, with the shifts in samples");
+  append_remapping(builder, std::move(remapping));
+}
+
 void plan(Builder& builder, const Shift& options) {
-  if (options.by.empty()) builder.refuse("give ", "by"_option, ", such as ", example("y=1.5,x=-2"));
-  shift_all(builder, options, transform_borders(builder, options));
+  builder.require_one({{"by"_option, !options.by.empty()}, {"table"_option, options.table.has_value()}});
+  const Borders borders = transform_borders(builder, options);
+  if (options.table) return shift_each(builder, options, *options.table, borders);
+  shift_all(builder, options, borders);
 }
 
 }  // namespace
 
 Declarations declare_shift() {
   return {declare<Shift>(
-      plan, {.summary = "Move the image by a distance, to a fraction of a sample",
-             .details = "out[p] = in[p - by], on the same grid. A shift by whole samples copies them exactly.",
-             .options = with_interpolation<Shift>({option<&Shift::by>(
-                 "by", "D", "The distance, per axis: in samples, or as in 2um", Option::Use::positional)}),
-             .examples = {"stack.tif moved.tif --by y=1.5,x=-2um"},
-             .doctest = R"(
+      plan,
+      {.summary = "Move the image by a distance, to a fraction of a sample",
+       .details = "out[p] = in[p - by], on the same grid. A shift by whole samples copies them exactly.",
+       .options = with_interpolation<Shift>(
+           {option<&Shift::by>("by", "D", "The distance, per axis: in samples, or as in 2um", Option::Use::positional),
+            option<&Shift::table>("table", "FILE",
+                                  "A shift for each time point, in the columns z, y and x, as register gives them")}),
+       .examples = {"stack.tif moved.tif --by y=1.5,x=-2um"},
+       .doctest = R"(
 >>> tamis.shift(np.float32([0, 4, 8, 0]), 0.25, method="linear")
 array([0., 3., 7., 2.], dtype=float32)
 )"})};

@@ -4,6 +4,7 @@
 #include "core/fail.hpp"
 #include "core/names.hpp"
 #include "core/overloaded.hpp"
+#include "plan/remap/rule.hpp"
 #include "plan/steps/step.hpp"
 
 namespace tamis {
@@ -55,7 +56,11 @@ std::string describe(const Step& step) {
               return text("magnitude of filters, taps", taps_of(sides.first));
             return text("difference, taps", taps_of(sides.first), " and", taps_of(sides.second));
           },
-          [](const Remap&) { return text("interpolate"); }, [](const Gather&) { return text("copy"); },
+          [](const Remap& remap) {
+            const auto taps = [&](Slot slot) { return slot >= slot_z ? remap.rule->axes[slot - slot_z].taps : 0; };
+            return text(remap.rule->slide ? "deskew" : "interpolate", ", taps", per_slot(taps));
+          },
+          [](const Gather&) { return text("copy"); },
           [](const Convolution& kernel) {
             return text("convolve, taps", per_slot([&](Slot slot) { return slot >= slot_z ? kernel.size[slot] : 0; }));
           },

@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "core/overloaded.hpp"
+#include "plan/remap/rule.hpp"
 #include "plan/steps/border.hpp"
 
 namespace tamis {
@@ -54,6 +55,12 @@ class Cover {
     add({outputs.begin - rule.anchor[slot], outputs.end - rule.anchor[slot] + rule.size[slot] - 1}, rule.border[slot]);
   }
 
+  void add(const RemapRule& rule, Slot slot, const Region& outputs) {
+    if (slot < slot_z) return add(outputs[slot]);
+    const Interval extended = rule.reach(slot - slot_z, outputs);
+    if (extended.size() > 0) add(extended, rule.axes[slot - slot_z].border);
+  }
+
   void add(const Pick& pick, Interval outputs) {
     if (!pick.table) {
       add({outputs.begin + pick.offset, outputs.end + pick.offset}, pick.border);
@@ -88,6 +95,15 @@ class Cover {
   std::size_t count_ = 0;
 };
 
+Slots slots_mapped_to(const RemapRule& rule, Slot slot) {
+  Slots slots;
+  for (std::size_t b = 0; b < space_slots.size(); ++b)
+    slots[space_slots[b]] = rule.axes[slot - slot_z].row.slopes[b] != 0;
+  slots[slot_t] =
+      std::ranges::any_of(rule.time_offsets, [&](const auto& offsets) { return offsets[slot - slot_z] != 0; });
+  return slots;
+}
+
 void add_footprint(Cover& cover, const Step& step, Slot slot, const Region& outputs) {
   const Interval part = outputs[slot];
   const Interval line{0, step.in_extents[slot]};
@@ -96,7 +112,7 @@ void add_footprint(Cover& cover, const Step& step, Slot slot, const Region& outp
                           cover.add(both.first.along[slot].get(), part);
                           cover.add(both.second.along[slot].get(), part);
                         },
-                        [](const Remap&) -> void { fail<ArgumentError>("Remap is not implemented"); },
+                        [&](const Remap& remap) { cover.add(*remap.rule, slot, outputs); },
                         [&](const Gather& gather) { cover.add(gather.along[slot], part); },
                         [&](const Convolution& kernel) { cover.add_windows(kernel, slot, part); },
                         [&](const Transform& transform) { cover.add(transform.whole[slot] ? line : part); },
@@ -119,6 +135,7 @@ Span footprint(const Step& step, std::size_t input, Slot slot, const Region& out
 }
 
 Slots footprint_slots(const Step& step, Slot slot) {
+  if (std::holds_alternative<Remap>(step.rule) && slot >= slot_z) return slots_mapped_to(remap_rule_of(step), slot);
   const auto* const permutation = std::get_if<Permutation>(&step.rule);
   return Slots().set(permutation != nullptr ? permutation->to[slot] : slot);
 }

@@ -7,6 +7,7 @@
 #include "core/overloaded.hpp"
 #include "core/samples.hpp"
 #include "plan/rank/rule.hpp"
+#include "plan/remap/rule.hpp"
 
 namespace tamis {
 
@@ -64,10 +65,12 @@ bool keeps_samples(const Rule& rule) {
     return projection->statistic == Statistic::max || projection->statistic == Statistic::min;
   }
   if (const auto* const rank = std::get_if<Rank>(&rule)) return rank->rule->kind != RankRule::Kind::parabola;
+  if (const auto* const remap = std::get_if<Remap>(&rule)) return remap->rule->taps() == 1;
   return holds_any<Gather, Masking, Permutation, Vote>(rule);
 }
 
 bool stores_any_type(const Rule& rule) {
+  if (std::holds_alternative<Remap>(rule)) return !keeps_samples(rule);
   return holds_any<Passes, Combination, Gather, Convolution, Transform, Pointwise>(rule);
 }
 

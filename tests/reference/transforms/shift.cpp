@@ -31,6 +31,15 @@ Operation random_shift(Random& random, const Description& image) {
     const double any = decimal(random, -most, most);
     return is_whole || random.chance(0.15) ? std::round(any) : any;
   };
+  if (image.shape.has(Axis::t) && random.chance(0.7)) {
+    Table table;
+    for (const Axis axis : spatial_axes_of(image.shape)) {
+      std::vector<double> distances(image.shape.length(Axis::t));
+      for (double& each : distances) each = distance(image.shape.length(axis));
+      table.columns.push_back({std::string(1, letter(axis)), distances});
+    }
+    return with_sampling(random, image, Shift{.table = table});
+  }
   return with_sampling(random, image, Shift{.by = per_axis<Length>(random, image, distance)});
 }
 
