@@ -52,6 +52,9 @@
 // Objects.
 #include "tamis/ops/distance.hpp"
 #include "tamis/ops/watershed.hpp"
+#include "tamis/ops/label.hpp"
+#include "tamis/ops/measure.hpp"
+#include "tamis/ops/spots.hpp"
 
 // Chains.
 #include "tamis/ops/save.hpp"

@@ -8,6 +8,7 @@
 #include "cpu/fourier/kernels.hpp"
 #include "cpu/gather/gather.hpp"
 #include "cpu/passes/passes.hpp"
+#include "cpu/objects/toolkit.hpp"
 #include "cpu/pointwise/pointwise.hpp"
 #include "cpu/rank/rank.hpp"
 #include "cpu/reduce/reduce.hpp"
@@ -61,6 +62,7 @@ class CpuEngine final : public Engine {
       .distance = &distance_toolkit(),
       .fft = &fft_toolkit(),
       .flood = &flood_toolkit(),
+      .objects = &object_toolkit(),
   };
 };
 

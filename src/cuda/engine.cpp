@@ -12,6 +12,7 @@
 #include "cuda/fourier/dense_fft.hpp"
 #include "cuda/fourier/fourier.hpp"
 #include "cuda/kernels.hpp"
+#include "cuda/objects/toolkit.hpp"
 #include "cuda/pointwise/pointwise.hpp"
 #include "cuda/rank/rank.hpp"
 #include "cuda/reduce/reduce.hpp"
@@ -106,6 +107,7 @@ class CudaEngine final : public Engine {
       .distance = &distance_toolkit(),
       .fft = &fft_toolkit(),
       .flood = &flood_toolkit(),
+      .objects = &object_toolkit(),
   };
 };
 

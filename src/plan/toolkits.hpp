@@ -7,12 +7,14 @@ class DeconvolutionToolkit;
 class DistanceToolkit;
 class FftToolkit;
 class FloodToolkit;
+class ObjectToolkit;
 
 struct Toolkits {
   const DeconvolutionToolkit* deconvolution = nullptr;
   const DistanceToolkit* distance = nullptr;
   const FftToolkit* fft = nullptr;
   const FloodToolkit* flood = nullptr;
+  const ObjectToolkit* objects = nullptr;
 };
 
 }  // namespace tamis

@@ -79,8 +79,9 @@ Moments moments_of(const std::int64_t* digits, const SumFormat& format, std::int
   };
   const Scaled total = leading_digits(sum);
   const Scaled square = leading_digits(spread);
-  return {over_count(is_negative ? -total.significand : total.significand, total.exponent),
-          over_count(std::sqrt(square.significand), square.exponent / 2)};
+  const long double signed_total = is_negative ? -total.significand : total.significand;
+  return {over_count(signed_total, total.exponent), over_count(std::sqrt(square.significand), square.exponent / 2),
+          static_cast<double>(std::ldexp(signed_total, total.exponent + format.step_exponent))};
 }
 
 }  // namespace tamis

@@ -131,6 +131,7 @@ struct Moments {
   double mean;
   /// It divides by the count.
   double deviation;
+  double sum = 0;
 };
 
 /// From carried digits, for a count above 0. The variance's two large terms cancel exactly, before any rounding.
