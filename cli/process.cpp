@@ -73,6 +73,7 @@ int tabulate_together(const syntax::ParsedPipeline& words, const Words& files, c
   const Outcome outcome = run_each(jobs, [&](const Job& job, const std::string& label) {
     append_rows(joined, job.input.string(), worker.run(job, label).value_or(Table()));
   });
+  worker.write_findings();
   if (outcome.done > 0) write_table(files.back(), joined, settings.write.overwrite);
   return conclude(outcome, files.back(), settings);
 }
@@ -88,14 +89,17 @@ int process(const syntax::ParsedPipeline& words, const Words& files, const Setti
     if (settings.format) fail<ArgumentError>("--format goes with --output-dir; a single output has its own extension");
     if (words.gives_table() && files.size() > 2) return tabulate_together(words, files, settings);
     const Job job = single_job(files);
-    Worker(words, settings, job.input).run(job, job.output.filename());
+    Worker worker(words, settings, job.input);
+    worker.run(job, job.output.filename());
+    worker.write_findings();
     return 0;
   }
   if (files.empty()) fail<ArgumentError>("the inputs are missing: tamis OPERATION INPUT... --output-dir DIR");
   const std::vector<Job> jobs = batch_jobs(files, *settings.output_dir, settings.format, words.gives_table());
   Worker worker(words, settings, {});
-  return conclude(run_each(jobs, [&](const Job& job, const std::string& label) { worker.run(job, label); }),
-                  *settings.output_dir, settings);
+  const Outcome outcome = run_each(jobs, [&](const Job& job, const std::string& label) { worker.run(job, label); });
+  worker.write_findings();
+  return conclude(outcome, *settings.output_dir, settings);
 }
 
 }  // namespace tamis::cli

@@ -6,6 +6,7 @@
 #include "core/fail.hpp"
 #include "core/judge.hpp"
 #include "interrupt.hpp"
+#include "joined_table.hpp"
 #include "output.hpp"
 #include "progress.hpp"
 #include "tamis/table_io.hpp"
@@ -77,6 +78,14 @@ Worker::Worker(const syntax::ParsedPipeline& words, const Settings& settings, fs
        .describe = [&](std::string_view file) { return open(file, options_for(file), context_)->description(); },
        .open = open_second,
        .create = [&](std::string_view file) { return saving_to(file); }});
+  for (const syntax::FindingFile& wanted : words.finding_files()) {
+    check_table_path(wanted.file, settings_.write.overwrite);
+    if (std::ranges::any_of(saved_, [&](const fs::path& other) { return is_same_place(wanted.file, other); })) {
+      fail<ArgumentError>("the chain writes ", wanted.file, " twice; give each table a name of its own");
+    }
+    saved_.emplace_back(wanted.file);
+    findings_.push_back({wanted});
+  }
 }
 
 /// The input is read as it is the first time. An NPY file names no axes, so it shares the input's `--axes`.
@@ -120,7 +129,28 @@ std::optional<Table> Worker::run(const Job& job, const std::string& label) {
   for (std::string& note : report.notes) note.insert(0, input_.empty() ? job.input.string() + ": " : "");
   tell("note", report.notes);
   if (settings_.verbose) say(account(job, plan, report, seconds));
+  collect_findings(job, report);
   return std::move(report.table);
+}
+
+void Worker::collect_findings(const Job& job, const Report& report) {
+  for (auto& [wanted, rows] : findings_) {
+    std::size_t number = 0;
+    for (const Finding& finding : report.findings) {
+      if (finding.operation != wanted.operation || number++ != wanted.earlier) continue;
+      if (input_.empty()) {
+        append_rows(rows, job.input.string(), finding.table);
+      } else {
+        rows = finding.table;
+      }
+    }
+  }
+}
+
+void Worker::write_findings() const {
+  for (const auto& [wanted, rows] : findings_) {
+    if (!rows.columns.empty()) write_table(wanted.file, rows, settings_.write.overwrite);
+  }
 }
 
 Report Worker::stream(const Plan& plan, Source& source, const fs::path& output, const Context& context) const {

@@ -24,7 +24,16 @@ class Worker {
   /// It writes the job's output, if that has a name, and returns the table of a pipeline that gives one.
   std::optional<Table> run(const Job& job, const std::string& label);
 
+  /// Writes each `--table`, with the rows of all the jobs that have succeeded.
+  void write_findings() const;
+
  private:
+  struct Findings {
+    syntax::FindingFile wanted;
+    Table rows{};
+  };
+
+  void collect_findings(const Job& job, const Report& report);
   [[nodiscard]] ReadOptions options_for(const std::filesystem::path& file) const;
   Destination saving_to(const std::filesystem::path& file);
   Report stream(const Plan& plan, Source& source, const std::filesystem::path& output, const Context& context) const;
@@ -34,6 +43,7 @@ class Worker {
   Context context_;
   std::filesystem::path input_;
   std::vector<std::filesystem::path> saved_;
+  std::vector<Findings> findings_;
   std::set<std::string> told_;
   Pipeline pipeline_;
 };

@@ -19,8 +19,10 @@
 #include "tamis/ops/frequency.hpp"
 #include "tamis/ops/spectrum.hpp"
 
-// Restoration.
+// Motion and restoration.
 #include "tamis/ops/deconvolve.hpp"
+#include "tamis/ops/flow.hpp"
+#include "tamis/ops/register.hpp"
 
 // Resampling.
 #include "tamis/ops/bin.hpp"

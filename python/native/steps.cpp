@@ -102,7 +102,9 @@ Value value_of(const Option& option, nb::handle value, std::optional<Axis> axis,
     case ValueKind::table: return table_of(value);
     case ValueKind::array: return array_of(value);
     case ValueKind::grid: return description_beside(value, options);
-    case ValueKind::image: return second_input_of(value, options);
+    case ValueKind::image:
+      if (option.choices != nullptr && nb::isinstance<nb::str>(value)) return choice_of(option, value);
+      return second_input_of(value, options);
     case ValueKind::operand:
       if (nb::hasattr(value, "samples")) return Operand(second_input_of(value, options));
       return Operand(converted<double>(value));

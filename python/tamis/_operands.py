@@ -82,6 +82,11 @@ def second_input(source: Any, keyword: str) -> SecondInput | None:
     return SecondInput(source if is_path(source) else as_image(source))
 
 
+def image_or_choice(source: Any, keyword: str, *choices: str) -> SecondInput | str | None:
+    """One of a few words, or a second input. A file of such a name needs a `Path`, or "./" before it."""
+    return source if isinstance(source, str) and source.lower() in choices else second_input(source, keyword)
+
+
 def operand(source: Any, keyword: str) -> Any:
     """A number, or a second input."""
     if getattr(source, "ndim", None) == 0:  # Such as the mean of an array, which in Dask stays lazy.

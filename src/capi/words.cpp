@@ -61,6 +61,9 @@ Request parse_request(const char* operations, const tamis_names* names) {
   if (!parsed.operands().empty()) {
     fail<ArgumentError>("'", parsed.operands().front(), "' is no option; operations are joined by 'then'");
   }
+  if (!parsed.finding_files().empty()) {
+    fail<ArgumentError>("only the command writes a table to a file; tamis_plan_tabulate returns it");
+  }
   const auto second_input = [&](std::string_view name) {
     const tamis_names::Entry& entry = entry_of(names, name);
     return entry.lent ? SecondInput(*entry.lent) : SecondInput(copy_of(entry));

@@ -7,8 +7,9 @@
 #include "cpu/fourier/dense_fft.hpp"
 #include "cpu/fourier/kernels.hpp"
 #include "cpu/gather/gather.hpp"
-#include "cpu/passes/passes.hpp"
+#include "cpu/motion/motion.hpp"
 #include "cpu/objects/toolkit.hpp"
+#include "cpu/passes/passes.hpp"
 #include "cpu/pointwise/pointwise.hpp"
 #include "cpu/rank/rank.hpp"
 #include "cpu/reduce/reduce.hpp"
@@ -62,6 +63,7 @@ class CpuEngine final : public Engine {
       .distance = &distance_toolkit(),
       .fft = &fft_toolkit(),
       .flood = &flood_toolkit(),
+      .motion = &motion_toolkit(),
       .objects = &object_toolkit(),
   };
 };

@@ -12,6 +12,7 @@
 #include "cuda/fourier/dense_fft.hpp"
 #include "cuda/fourier/fourier.hpp"
 #include "cuda/kernels.hpp"
+#include "cuda/motion/motion.hpp"
 #include "cuda/objects/toolkit.hpp"
 #include "cuda/pointwise/pointwise.hpp"
 #include "cuda/rank/rank.hpp"
@@ -107,6 +108,7 @@ class CudaEngine final : public Engine {
       .distance = &distance_toolkit(),
       .fft = &fft_toolkit(),
       .flood = &flood_toolkit(),
+      .motion = &motion_toolkit(),
       .objects = &object_toolkit(),
   };
 };

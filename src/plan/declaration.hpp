@@ -28,6 +28,8 @@ struct Manual {
   /// A call from Python, with what it prints.
   std::string_view doctest{};
   bool gives_table = false;
+  /// If the command has `--table FILE` to write the table that it gives beside its image: the help for that.
+  std::string_view finding{};
 };
 
 struct Declaration : Manual {

@@ -16,7 +16,8 @@ namespace {
 constexpr double same_number = 1e-4;
 constexpr double same_place_samples = 1e-2;
 
-/// What differs between the places of two images, or nothing.
+}  // namespace
+
 std::string_view misfit(const Description& own, const Description& other) {
   const Geometry& a = own.geometry;
   const Geometry& b = other.geometry;
@@ -45,8 +46,6 @@ std::string_view misfit(const Description& own, const Description& other) {
   }
   return {};
 }
-
-}  // namespace
 
 Shape match_second_input(const Builder& builder, const OptionName& option, SecondInput& second, bool by_index) {
   const Shape& shape = builder.shape();

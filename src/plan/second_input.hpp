@@ -9,6 +9,9 @@ namespace tamis {
 /// they take the names that fit.
 Shape match_second_input(const Builder& builder, const OptionName& option, SecondInput& second, bool by_index);
 
+/// What differs between the places of two images: "spacing", "orientation", "origin" or nothing.
+std::string_view misfit(const Description& own, const Description& other);
+
 /// Such as "z=5, y=64, x=64".
 std::string named_lengths(const Shape& shape);
 

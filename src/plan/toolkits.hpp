@@ -8,6 +8,7 @@ class DistanceToolkit;
 class FftToolkit;
 class FloodToolkit;
 class ObjectToolkit;
+class MotionToolkit;
 
 struct Toolkits {
   const DeconvolutionToolkit* deconvolution = nullptr;
@@ -15,6 +16,7 @@ struct Toolkits {
   const FftToolkit* fft = nullptr;
   const FloodToolkit* flood = nullptr;
   const ObjectToolkit* objects = nullptr;
+  const MotionToolkit* motion = nullptr;
 };
 
 }  // namespace tamis

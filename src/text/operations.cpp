@@ -52,7 +52,11 @@ Value value_of(const tamis::Option& option, std::string_view word, const Arrays&
     case ValueKind::table: return arrays.table(word);
     case ValueKind::array: return arrays.read(word);
     case ValueKind::grid: return arrays.describe(word);
-    case ValueKind::image: return arrays.open(word);
+    case ValueKind::image:
+      if (option.choices != nullptr && std::ranges::count(option.choices(true), lower_case(word)) > 0) {
+        return chosen(option, word);
+      }
+      return arrays.open(word);
     case ValueKind::operand:
       return is_number(word) ? Operand(std::get<double>(parsed<double>(word))) : Operand(arrays.open(word));
     case ValueKind::destination: return arrays.create(word);
@@ -71,7 +75,7 @@ std::vector<OperationSyntax> make_table() {
   table.reserve(declarations().size());
   for (const Declaration& declaration : declarations()) {
     OperationSyntax& syntax = table.emplace_back(OperationSyntax{declaration, {}});
-    syntax.options.reserve(declaration.options.size());
+    syntax.options.reserve(declaration.options.size() + 1);
     for (const tamis::Option& option : declaration.options) {
       Usage& usage = syntax.options.emplace_back(Usage{{}, option.placeholder, option.help, option.choices});
       const bool clears = is_set_by_default(declaration, option);
@@ -81,6 +85,9 @@ std::vector<OperationSyntax> make_table() {
             spellings.emplace_back("Do not " + lower_case(option.help.substr(0, 1)).append(option.help.substr(1)));
       }
       if (option.kind == ValueKind::destination) syntax.operand = &usage;
+    }
+    if (!declaration.finding.empty()) {
+      syntax.table = &syntax.options.emplace_back(Usage{"--table", "FILE", declaration.finding});
     }
   }
   return table;
@@ -154,7 +161,7 @@ Words operation_names() {
 std::string spelled(const Operation& operation) {
   const OperationSyntax& syntax = *find_operation(declaration_of(operation).name);
   std::string words(operation.name());
-  for (std::size_t i = 0; i < syntax.options.size(); ++i) {
+  for (std::size_t i = 0; i < syntax.declaration.options.size(); ++i) {
     const tamis::Option& option = syntax.declaration.options[i];
     const std::string word = word_for(option, operation);
     if (word == word_for(option, syntax.declaration.defaults)) continue;

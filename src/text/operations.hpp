@@ -11,12 +11,14 @@ namespace tamis::syntax {
 
 struct OperationSyntax {
   const Declaration& declaration;
-  /// For each of the declaration's options.
+  /// For each of the declaration's options, and then `table`.
   std::vector<Usage> options;
   /// The option that a bare word after the operation gives, if any: where `save` writes.
   const Usage* operand = nullptr;
+  /// The option that names a file for its finding, if any. It is for the caller, and changes no operation.
+  const Usage* table = nullptr;
 
-  /// `given.usage` is one of `options`.
+  /// `given.usage` is one of `options`, but not `table`.
   void set(Operation& operation, const Given& given, const Arrays& arrays) const;
 };
 

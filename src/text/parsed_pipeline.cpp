@@ -73,11 +73,24 @@ ParsedPipeline::ParsedPipeline(std::span<const std::string_view> words, const Wo
 
 bool ParsedPipeline::gives_table() const { return steps_.back().syntax->declaration.gives_table; }
 
+std::vector<FindingFile> ParsedPipeline::finding_files() const {
+  std::vector<FindingFile> files;
+  for (auto step = steps_.begin(); step != steps_.end(); ++step) {
+    const auto given = std::ranges::find(step->given, step->syntax->table, &Given::usage);
+    if (given == step->given.end()) continue;
+    const auto earlier = std::ranges::count(steps_.begin(), step, step->syntax, &Step::syntax);
+    files.push_back({step->syntax->declaration.name, static_cast<std::size_t>(earlier), given->word});
+  }
+  return files;
+}
+
 Pipeline ParsedPipeline::pipeline(const Arrays& arrays) const {
   Pipeline pipeline;
   for (const Step& step : steps_) {
     Operation& operation = pipeline.emplace_back(step.syntax->declaration.defaults);
-    for (const Given& given : step.given) step.syntax->set(operation, given, arrays);
+    for (const Given& given : step.given) {
+      if (given.usage != step.syntax->table) step.syntax->set(operation, given, arrays);
+    }
   }
   return pipeline;
 }

@@ -1,6 +1,7 @@
 // `OPERATION [options] [then OPERATION [options]]...`
 #pragma once
 
+#include <cstddef>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -8,6 +9,14 @@
 #include "text/operations.hpp"
 
 namespace tamis::syntax {
+
+/// A `--table FILE`.
+struct FindingFile {
+  std::string_view operation;
+  /// How many operations of that name come before.
+  std::size_t earlier;
+  std::string_view file;
+};
 
 /// It refers to the text of the words, which must outlive it.
 class ParsedPipeline {
@@ -19,6 +28,7 @@ class ParsedPipeline {
   [[nodiscard]] const Words& operands() const { return operands_; }
 
   [[nodiscard]] bool gives_table() const;
+  [[nodiscard]] std::vector<FindingFile> finding_files() const;
   [[nodiscard]] Pipeline pipeline(const Arrays& arrays) const;
 
  private:

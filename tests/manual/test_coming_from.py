@@ -14,7 +14,7 @@ import tifffile
 from numpy.testing import assert_allclose, assert_array_equal
 from pages import ROOT, rows
 from scipy import fft, io, ndimage, signal
-from skimage import filters, morphology
+from skimage import filters, morphology, registration
 
 PAGE = "docs/coming-from.md"
 IMAGEJ = Path("/usr/share/java/ij.jar")
@@ -67,6 +67,17 @@ def test_what_differs_in_scipy():
 @each_row("scikit-image")
 def test_scikit_image(theirs, ours, note):
     assert_array_equal(evaluate(ours), evaluate(theirs))
+
+
+def test_the_signs_of_motion():
+    reference = ndimage.gaussian_filter(arrays()["a"], 1, mode="wrap")
+    moving, found = np.roll(reference, (1, -2), (0, 1)), {}
+    tamis.register(moving, reference, findings=found)
+    shift = np.r_[found["register"]["y"], found["register"]["x"]]
+    assert_allclose(shift, registration.phase_cross_correlation(reference, moving)[0], atol=0.05)
+    assert_allclose(-shift[::-1], cv2.phaseCorrelate(reference, moving)[0], atol=0.05)
+    ours, theirs = tamis.flow(moving, reference), registration.optical_flow_ilk(reference, moving)
+    assert_allclose(ours[:, 15, 20], theirs[:, 15, 20], atol=0.1)
 
 
 @each_row("OpenCV")

@@ -128,6 +128,11 @@ std::string argument_of(const Option& option) {
     for (const Parameter& each : writing_parameters()) keyword += text(", ", each.keyword, '=', each.keyword);
     return text("_operands.destination(", keyword, ')');
   }
+  if (option.kind == ValueKind::image && option.choices != nullptr) {
+    std::string call = text("_operands.image_or_choice(", keyword, ", \"", keyword, '"');
+    for (const std::string_view choice : option.choices(true)) call += text(", \"", choice, '"');
+    return call + ')';
+  }
   const std::string_view reader = reader_of(option.kind);
   return reader.empty() ? keyword : text("_operands.", reader, '(', keyword, ", \"", keyword, "\")");
 }
