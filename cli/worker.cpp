@@ -116,8 +116,10 @@ std::optional<Table> Worker::run(const Job& job, const std::string& label) {
   }
   const std::unique_ptr<Source> source = open(job.input, settings_.read, context_);
   tell("note", source->notes());
+  const Pipeline pipeline =
+      resolved(*source, pipeline_, ProgressBar(label, source->description().bytes(), settings_).watching(context_));
   // A pyramid's sink would see that it was given a mask only after writing its first level.
-  const Plan plan(settings_.write.levels.value_or(1) != 1 ? judged(*source) : source->description(), pipeline_);
+  const Plan plan(settings_.write.levels.value_or(1) != 1 ? judged(*source) : source->description(), pipeline);
   tell("hint", plan.hints());
   if (settings_.output_dir) make_folder(*settings_.output_dir);
   defer_signals();

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 #include <utility>
+#include <variant>
 
 #include "tamis/array.hpp"
 #include "tamis/source.hpp"
@@ -43,6 +46,9 @@ struct Operand {
   std::optional<double> number;
   SecondInput image;
 };
+
+/// An index from 0, or the name of a channel.
+using IndexOrName = std::variant<std::int64_t, std::string>;
 
 /// Makes a sink for an image, once in each run. The sink is committed when the whole run has succeeded.
 using Destination = std::function<std::unique_ptr<Sink>(const Description&)>;

@@ -36,8 +36,12 @@
 #include "tamis/ops/warp.hpp"
 
 // Axes and regions.
+#include "tamis/ops/bounds.hpp"
 #include "tamis/ops/crop.hpp"
+#include "tamis/ops/flip.hpp"
+#include "tamis/ops/join.hpp"
 #include "tamis/ops/pad.hpp"
+#include "tamis/ops/select.hpp"
 #include "tamis/ops/transpose.hpp"
 
 // Values.

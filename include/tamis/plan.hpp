@@ -36,6 +36,12 @@ struct Report {
   std::optional<Table> table{};
 };
 
+/// A plan fixes the result's shape, which with `Crop::nonzero` depends on the samples. This runs the pipeline up to
+/// each such crop, saving nothing, and puts the region that it finds in its place. `apply` and `tabulate` call it
+/// themselves.
+Pipeline resolved(const ConstView& in, const Pipeline& pipeline, const Context& context = {});
+Pipeline resolved(Source& source, const Pipeline& pipeline, const Context& context = {});
+
 /// For each axis of the input, the sorted, disjoint intervals that a region of the output depends on.
 using Needed = std::vector<std::vector<Interval>>;
 

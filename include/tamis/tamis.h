@@ -138,6 +138,10 @@ void tamis_names_destroy(tamis_names* names);
 /* A plan is worked out once for one kind of input, to run many times. It does not need `names` to last. */
 int tamis_plan_create(const char* operations, const tamis_names* names, const tamis_layout* input,
                       tamis_plan** created);
+/* The same for operations whose result's shape depends on the samples, as with "crop --nonzero". It finds the shape
+ * from those at `data`, and the plan keeps to it whatever it is run on. */
+int tamis_plan_create_for(const char* operations, const tamis_names* names, const tamis_layout* input, const void* data,
+                          const tamis_context* context, tamis_plan** created);
 /* The result's shape, type and geometry, dense and on the input's device. */
 int tamis_plan_output(const tamis_plan* plan, tamis_layout* output);
 /* The memory that a run on the input's device takes beyond the two arrays. */

@@ -109,6 +109,14 @@ Value value_of(const Option& option, nb::handle value, std::optional<Axis> axis,
       if (nb::hasattr(value, "samples")) return Operand(second_input_of(value, options));
       return Operand(converted<double>(value));
     case ValueKind::destination: return destination_of(value, context);
+    case ValueKind::index_or_name:
+      if (nb::isinstance<nb::str>(value)) return IndexOrName(converted<std::string>(value));
+      return IndexOrName(converted<std::int64_t>(value));
+    case ValueKind::images: {
+      std::vector<SecondInput> images;
+      for (const nb::handle bound : value) images.push_back(second_input_of(bound, options));
+      return images;
+    }
   }
   refuse_kind(value, "of a known kind");
 }

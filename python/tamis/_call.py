@@ -46,6 +46,8 @@ def run(planner: Planner, data: Any, call: Mapping[str, Any], counts_saturated: 
     """The planner's steps applied to an array or an image."""
     if call:
         check_keywords(call, _CALL)
+    if not planner.is_resolved:
+        planner = planner.resolved(lambda search: _table_now(search, data, call))
     run_now = _run_with_operands if planner.has_operands else _run_now
     if type(data) is np.ndarray:
         return run_now(planner, data, None, call, counts_saturated)[0]
@@ -65,6 +67,12 @@ def run(planner: Planner, data: Any, call: Mapping[str, Any], counts_saturated: 
     # Coordinates are left behind, since an operation may move the samples.
     names = dict(zip(plan.input_axes, data.dims, strict=True))
     return type(data)(data=result, dims=[names.get(axis, axis) for axis in plan.output_axes])
+
+
+def _table_now(planner: Planner, data: Any, call: Mapping[str, Any]) -> Any:
+    """Even a Dask array has to be computed for it."""
+    table = run(planner, data, {**call, "out": None, "findings": None}, counts_saturated=False)
+    return table if isinstance(table, dict) else table.compute()
 
 
 def _run_with_operands(

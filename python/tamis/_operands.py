@@ -14,7 +14,7 @@ from tamis._image import Image, as_image, describe
 from tamis._libraries import NUMPY, is_instance, library_of
 from tamis._planner import DEFAULT_CONTEXT
 from tamis._types import Limits, Path
-from tamis._values import Bound, Description, Destination, SecondInput, Weights
+from tamis._values import Bound, Description, Destination, SecondInput, Several, Weights
 
 
 def weights(source: Any, keyword: str) -> Weights | None:
@@ -85,6 +85,16 @@ def second_input(source: Any, keyword: str) -> SecondInput | None:
 def image_or_choice(source: Any, keyword: str, *choices: str) -> SecondInput | str | None:
     """One of a few words, or a second input. A file of such a name needs a `Path`, or "./" before it."""
     return source if isinstance(source, str) and source.lower() in choices else second_input(source, keyword)
+
+
+def second_inputs(sources: Any, keyword: str) -> Several | None:
+    """One image, or a list or tuple of them."""
+    if sources is None:
+        return None
+    listed = sources if isinstance(sources, list | tuple) else [sources]
+    if any(each is None or isinstance(each, numbers.Number) for each in listed):
+        raise TypeError(f"{keyword} must be an array, an Image or a file, or a list of those")
+    return Several(second_input(each, keyword) for each in listed)
 
 
 def operand(source: Any, keyword: str) -> Any:

@@ -63,7 +63,9 @@ class Pipeline(Operations):
             planner = planner.replacing(Destination, Destination.overwriting)
         # The source has applied the options that describe the input.
         described = {**options, "axes": None, "input_spacing": None, "labels": None}
-        plan, _ = planner.plan(Description(*source.description), described)
+        image = Description(*source.description)
+        planner = planner.resolved(lambda search: source.stream(search.plan(image, described)[0], None, {})[0])
+        plan, _ = planner.plan(image, described)
         if output is None and not plan.gives_table:
             raise TypeError("the pipeline gives an image, so run needs an output; call it on an array to get an array")
         warn(plan.hints)

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from tamis import _native
 from tamis._types import Limits, T
-from tamis._values import Description, Destination, SecondInput, dtype_name, freeze
+from tamis._values import Description, Destination, SecondInput, Several, dtype_name, freeze
 
 # The name of an operation, and its options.
 Step: TypeAlias = tuple[str, dict[str, Any]]
@@ -35,9 +35,10 @@ class Planner:
 
     def __init__(self, steps: tuple[Step, ...]) -> None:
         self.steps = steps
-        values = [value for _, options in steps for value in options.values()]
+        values = [each for _, options in steps for value in options.values() for each in _each(value)]
         self.has_operands = any(isinstance(value, SecondInput | Destination) for value in values)
         self.destinations = [value for value in values if isinstance(value, Destination)]
+        self.is_resolved = not any(map(_awaits_region, steps))
         self.kept: dict[Any, Any] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -45,12 +46,29 @@ class Planner:
 
     def replacing(self, kind: type[T], change: Callable[[T], Any]) -> "Planner":
         """A planner in which each option of that kind is changed, in the order of the steps."""
+
+        def changed(value: Any) -> Any:
+            if isinstance(value, Several):
+                return Several(map(changed, value))
+            return change(value) if isinstance(value, kind) else value
+
         return Planner(
-            tuple(
-                (name, {key: change(value) if isinstance(value, kind) else value for key, value in options.items()})
-                for name, options in self.steps
-            )
+            tuple((name, {key: changed(value) for key, value in options.items()}) for name, options in self.steps)
         )
+
+    def resolved(self, tabulate: Callable[["Planner"], Mapping[str, Any]]) -> "Planner":
+        """A planner whose shapes do not depend on the samples, as from `tamis::resolved`, for any kind of input."""
+        steps: list[Step] = []
+        for step in self.steps:
+            name, options = step
+            if _awaits_region(step):
+                box = tabulate(Planner((*(earlier for earlier in steps if earlier[0] != "save"), ("bounds", {}))))
+                if not all(map(len, box.values())):
+                    raise ValueError("crop: every sample is 0, so nonzero=True leaves nothing")
+                region = {axis: (int(box[f"{axis}0"][0]), int(box[f"{axis}1"][0])) for axis in "zyx" if f"{axis}0" in box}
+                options = {**options, "nonzero": False, "region": freeze(region)}
+            steps.append((name, options))
+        return Planner(tuple(steps))
 
     def plan(
         self, description: Description, call: Mapping[str, Any], out_dtype: str | None = None
@@ -70,6 +88,16 @@ class Planner:
         return plan, output
 
 
+def _each(value: Any) -> tuple[Any, ...]:
+    return value if isinstance(value, Several) else (value,)
+
+
+def _awaits_region(step: Step) -> bool:
+    """Options that contradict each other are left for the plan to refuse."""
+    name, options = step
+    return name == "crop" and bool(options["nonzero"]) and options["region"] is None and options["like"] is None
+
+
 def _giving(steps: tuple[Step, ...], dtype: str | None) -> tuple[Step, ...]:
     if "dtype" not in steps[-1][1]:
         steps = (*steps, ("convert", {}))
@@ -80,6 +108,8 @@ def _giving(steps: tuple[Step, ...], dtype: str | None) -> tuple[Step, ...]:
 
 
 def _adds_no_label(steps: tuple[Step, ...]) -> bool:
+    if any(part.description.dtype != "bool" for _, options in steps for part in options.get("with_") or ()):
+        return False
     return all(options.get("dtype") is None and options.get("value") in (None, 0, 1) for _, options in steps)
 
 

@@ -13,9 +13,15 @@ class Named(dict[str, Any]):
         return hash(tuple(self.items()))
 
 
+class Several(tuple[Any, ...]):
+    """The images of an option that takes any number of them."""
+
+    __slots__ = ()
+
+
 def freeze(value: Any) -> Any:
     """`value` with tuples for lists and `Named` for mappings."""
-    if isinstance(value, list | tuple) and not isinstance(value, Description):
+    if isinstance(value, list | tuple) and not isinstance(value, Description | Several):
         return tuple(map(freeze, value))
     if isinstance(value, Mapping):
         return Named({name: freeze(item) for name, item in value.items()})

@@ -11,6 +11,7 @@
 #include "core/overloaded.hpp"
 #include "cuda/runtime/runtime.hpp"
 #include "plan/analysis.hpp"
+#include "plan/rearranged.hpp"
 #include "stream/cost.hpp"
 
 namespace tamis {
@@ -27,21 +28,25 @@ class PhasedRun {
         request_(request),
         // Checking takes longer than many a kernel, and arrays in memory leave room enough unless they have a limit.
         is_budget_in_doubt_(!request.view || context.options().memory || context.options().device_memory),
+        may_go_axis_by_axis_(!memory.is_cuda() && plan.may_go_axis_by_axis(context, !request.view)),
         counts_result_(request.reports && program_.counted_result),
         images_(context, memory),
         trips_(plan, images_, context, device),
         report_{device} {}
 
-  Report run() && {
+  /// An output or a budget that is refused should cost no work, so this comes first.
+  void prepare() {
     hold_inputs();
-    // An output or a budget that is refused should cost no work.
     for (const Phase& phase : program_.phases) {
       const auto* const saving = std::get_if<Saving>(&phase.work);
       saved_.push_back(saving != nullptr ? saving->destination(saving->description) : nullptr);
     }
-    if (is_budget_in_doubt_ && program_.phases.size() > (program_.counted_result ? 1 : 0)) {
+    if (may_go_axis_by_axis_ || (is_budget_in_doubt_ && program_.phases.size() > (program_.counted_result ? 1 : 0))) {
       trips_.check_budget(trips_to_come());
     }
+  }
+
+  Report run() && {
     for (; phase_ < program_.phases.size(); ++phase_) {
       const Phase& phase = program_.phases[phase_];
       std::visit([&](const auto& work) { perform(phase, work); }, phase.work);
@@ -283,6 +288,7 @@ class PhasedRun {
   const Program& program_;
   const RunRequest& request_;
   bool is_budget_in_doubt_;
+  bool may_go_axis_by_axis_;
   /// Whether the trip that makes the result also counts for the last phase.
   bool counts_result_;
   HeldImages images_;
@@ -302,9 +308,29 @@ Report run_phases(Plan::State& plan, const RunRequest& request, const Context& c
   const auto is_streamed = [](const GivenImage& given) { return given.image.source != nullptr; };
   if (std::ranges::any_of(plan.program.second_inputs, is_streamed)) turn.lock();
   const Device memory = request.view ? request.view->device : Device::cpu();
-  const Device device = memory.is_cuda() ? memory : plan.device_for_host_data(context, !request.view);
-  const cuda::Selection selection(device);
-  return PhasedRun(plan, request, context, memory, device).run();
+  bool has_begun = false;
+  const auto run = [&](Plan::State& planned) {
+    const Device device = memory.is_cuda() ? memory : planned.device_for_host_data(context, !request.view);
+    const cuda::Selection selection(device);
+    PhasedRun phases(planned, request, context, memory, device);
+    phases.prepare();
+    has_begun = true;
+    return std::move(phases).run();
+  };
+  try {
+    return run(plan);
+  } catch (const MemoryError& refusal) {
+    if (has_begun || memory.is_cuda() || !plan.may_go_axis_by_axis(context, !request.view)) throw;
+    try {
+      Plan::State spooling(plan.pipeline, axis_by_axis(plan.program));
+      return run(spooling);
+    } catch (const BudgetError& again) {
+      // The smaller of the two budgets is the one to ask for.
+      const auto* const first = dynamic_cast<const BudgetError*>(&refusal);
+      if (has_begun || first == nullptr || again.least_bytes < first->least_bytes) throw;
+    }
+    throw;
+  }
 }
 
 }  // namespace tamis

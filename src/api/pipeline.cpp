@@ -28,18 +28,18 @@ Pipeline ending_in(Pipeline pipeline, DType dtype) {
 }  // namespace
 
 void apply(const ConstView& in, const View& out, const Pipeline& pipeline, const Context& context) {
-  Plan(in.description, ending_in(pipeline, out.dtype())).run(in, out, context);
+  Plan(in.description, ending_in(resolved(in, pipeline, context), out.dtype())).run(in, out, context);
 }
 
 Array apply(const ConstView& in, const Pipeline& pipeline, const Context& context) {
-  const Plan plan(in.description, pipeline);
+  const Plan plan(in.description, resolved(in, pipeline, context));
   Array out(plan.output(), in.device);
   plan.run(in, out, context);
   return out;
 }
 
 Table tabulate(const ConstView& in, const Pipeline& pipeline, const Context& context) {
-  return Plan(in.description, pipeline).tabulate(in, context).table.value_or(Table());
+  return Plan(in.description, resolved(in, pipeline, context)).tabulate(in, context).table.value_or(Table());
 }
 
 }  // namespace tamis

@@ -83,7 +83,8 @@ Region region_of(const Plan::State& plan, const Index& start, const Index& lengt
 
 }  // namespace
 
-Plan::Plan(const Description& input, const Pipeline& pipeline) : state_(std::make_shared<State>(input, pipeline)) {}
+Plan::Plan(const Description& input, const Pipeline& pipeline)
+    : state_(std::make_shared<State>(pipeline, make_program(input, pipeline))) {}
 
 const Description& Plan::input() const { return state_->program.input; }
 bool Plan::gives_table() const { return !state_->program.result; }
@@ -104,7 +105,9 @@ std::int64_t Plan::scratch_bytes(Device device, const Context& context) const {
 
 void Plan::run(const ConstView& in, const View& out, const Context& context) const {
   const bool in_place = check_views(*this, in, out);
-  if (state_->is_one_trip()) return run_one_trip(*state_, window_of(in), window_of(out), in.device, in_place, context);
+  if (state_->is_one_trip() && (in.device.is_cuda() || !state_->may_go_axis_by_axis(context, false))) {
+    return run_one_trip(*state_, window_of(in), window_of(out), in.device, in_place, context);
+  }
   run_phases(*state_, {.view = in, .result = {output(), out}, .in_place = in_place, .reports = false}, context);
 }
 

@@ -10,9 +10,9 @@
 
 namespace tamis {
 
-Plan::State::State(const Description& input, Pipeline operations)
+Plan::State::State(Pipeline operations, Program planned)
     : pipeline(std::move(operations)),
-      program(make_program(input, pipeline)),
+      program(std::move(planned)),
       main(computing(program, program.result ? *program.result : program.phases.back().image)),
       is_one_trip_(program.second_inputs.empty() && std::ranges::all_of(program.phases, [](const Phase& phase) {
                      return std::holds_alternative<Counting>(phase.work);
@@ -54,6 +54,13 @@ const KernelGraph& Plan::State::main_graph(Device device) {
   const KernelGraph& result = *kept;
   lock.unlock();
   return result;
+}
+
+bool Plan::State::may_go_axis_by_axis(const Context& context, bool reads_a_file) const {
+  // Checking takes longer than a small transform, for which any machine has room.
+  constexpr std::int64_t small_samples = std::int64_t{1} << 26;
+  const bool has_limit = context.options().memory || context.options().device_memory;
+  return largest_transform_ > (reads_a_file || has_limit ? 0 : small_samples);
 }
 
 Device Plan::State::device_for_host_data(const Context& context, bool is_file_to_file) {

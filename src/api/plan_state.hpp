@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "plan/fourier/axis_by_axis.hpp"
 #include "plan/subgraph.hpp"
 #include "stream/kernel_graph.hpp"
 #include "tamis/plan.hpp"
@@ -15,7 +16,7 @@ namespace tamis {
 
 class Plan::State {
  public:
-  State(const Description& input, Pipeline operations);
+  State(Pipeline operations, Program planned);
 
   /// A GPU must be current for these three.
   KernelGraph graph(const Subgraph& part, Device device);
@@ -30,6 +31,9 @@ class Plan::State {
   /// Whether a run that does not report is just `main` on the input.
   [[nodiscard]] bool is_one_trip() const { return is_one_trip_; }
 
+  /// Whether a transform of host data might not fit, so that a run has to check before it begins.
+  [[nodiscard]] bool may_go_axis_by_axis(const Context& context, bool reads_a_file) const;
+
   const Pipeline pipeline;
   const Program program;
   /// What computes the result, or the image that the table is about, from the images that are given.
@@ -41,6 +45,7 @@ class Plan::State {
   std::vector<PreparedStep> prepared(const Subgraph& part, std::size_t position, Device device);
 
   bool is_one_trip_;
+  std::int64_t largest_transform_ = largest_transform(program);
   /// By the device's ordinal, under `lock_caches`.
   std::map<int, std::unique_ptr<const KernelGraph>> main_graphs_;
   std::map<std::pair<int, NodeId>, std::vector<PreparedStep>> prepared_;

@@ -193,6 +193,17 @@ int tamis_plan_create(const char* operations, const tamis_names* names, const ta
   });
 }
 
+int tamis_plan_create_for(const char* operations, const tamis_names* names, const tamis_layout* input, const void* data,
+                          const tamis_context* context, tamis_plan** created) {
+  return create(created, [&] {
+    const Request request = parse_request(operations, names);
+    ConstView samples = view_of(required(input, "input"), data);
+    samples.description.content = request.content;
+    const Plan plan(samples.description, resolved(samples, request.pipeline, context_of(context)));
+    return tamis_plan{plan, *input, layout_of(plan.output(), samples.device)};
+  });
+}
+
 int tamis_plan_output(const tamis_plan* plan, tamis_layout* output) {
   return guarded([&] { required(output, "output") = required(plan, "plan").output; });
 }

@@ -19,6 +19,7 @@
 #include "cuda/reduce/reduce.hpp"
 #include "cuda/remap/remap.hpp"
 #include "cuda/vote/vote.hpp"
+#include "plan/steps/concatenation.hpp"
 #include "plan/steps/permuted_copy.hpp"
 #include "plan/steps/split_combination.hpp"
 #include "plan/toolkits.hpp"
@@ -88,9 +89,7 @@ class CudaEngine final : public Engine {
                    [&](const Pointwise&) { return prepare_pointwise(step); },
                    [&](const Masking&) { return prepare_masking(step); },
                    [&](const Permutation&) { return prepare_permutation(step, *this); },
-                   [](const Concatenation&) -> std::unique_ptr<Kernel> {
-                     fail<ArgumentError>("Concatenation is not implemented");
-                   },
+                   [&](const Concatenation&) { return prepare_concatenation(step, *this); },
                    [&](const Projection&) { return prepare_projection(step); },
                    [&](const Vote&) { return prepare_vote(step); }, [&](const Rank&) { return prepare_rank(step); }},
         step.rule);

@@ -1,9 +1,11 @@
 #include "plan/geometry.hpp"
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <vector>
 
+#include "core/units.hpp"
 #include "plan/aspects.hpp"
 #include "plan/steps/border.hpp"
 
@@ -51,6 +53,10 @@ void move_origin(Geometry& geometry, Axis axis, long double samples) {
   }
 }
 
+double triple_product(const Direction& a, const Direction& b, const Direction& c) {
+  return a[0] * (b[1] * c[2] - b[2] * c[1]) + a[1] * (b[2] * c[0] - b[0] * c[2]) + a[2] * (b[0] * c[1] - b[1] * c[0]);
+}
+
 Color without_color(Color color) { return color == Color::unknown ? color : Color::separate; }
 
 /// One entry for each of `length` channels, from one for each old channel or none.
@@ -79,6 +85,39 @@ void follow_channels(Description& image, const Pick& pick, std::int64_t old_leng
 
 const Direction& direction_of(const Orientation& orientation, Axis axis) {
   return axis == Axis::x ? orientation.x : axis == Axis::y ? orientation.y : orientation.z;
+}
+
+double in_unit_of(const Geometry& to, const Geometry& from, double length) {
+  return to.unit && from.unit ? convert_length(length, *from.unit, *to.unit) : length;
+}
+
+double distance_along(const Geometry& own, const Geometry& model, Axis axis) {
+  const auto apart = [&](Axis coordinate) {
+    return in_unit_of(own, model, model.origin[coordinate].value_or(0)) - own.origin[coordinate].value_or(0);
+  };
+  const Direction between{apart(Axis::x), apart(Axis::y), apart(Axis::z)};
+  const auto [x, y, z] = own.orientation.value_or(Orientation{});
+  return triple_product(axis == Axis::x ? between : x, axis == Axis::y ? between : y, axis == Axis::z ? between : z) /
+         triple_product(x, y, z);
+}
+
+bool states_places(const Description& own, const Description& other) {
+  const auto is_shared = [&](Axis axis) { return own.shape.has(axis) && other.shape.has(axis); };
+  const auto is_spaced = [&](Axis axis) {
+    return !is_shared(axis) || (own.geometry.spacing[axis] && other.geometry.spacing[axis]);
+  };
+  const auto has_origin = [&](Axis axis) {
+    return is_shared(axis) && (own.geometry.origin[axis] || other.geometry.origin[axis]);
+  };
+  return std::ranges::all_of(spatial_axes, is_spaced) && std::ranges::any_of(spatial_axes, has_origin);
+}
+
+PerAxis<double> without(const PerAxis<double>& values, Axis dropped) {
+  PerAxis<double> kept;
+  for (const Axis axis : {Axis::t, Axis::c, Axis::z, Axis::y, Axis::x}) {
+    if (const std::optional<double>& value = values[axis]; value && axis != dropped) kept.set(axis, *value);
+  }
+  return kept;
 }
 
 void follow_grid(Description& image, Axis axis, long double first, long double step) {

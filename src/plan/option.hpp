@@ -28,7 +28,7 @@ struct Choice {
 /// What a front end must be able to make.
 using Value = std::variant<bool, std::int64_t, double, Length, Margin, Interval, Range, std::array<double, 2>,
                            std::vector<double>, std::string, Choice, Matrix, LinearTransform, Table, Array, Description,
-                           SecondInput, Operand, Destination>;
+                           SecondInput, Operand, Destination, IndexOrName, std::vector<SecondInput>>;
 
 /// In the order of `Value`.
 enum class ValueKind {
@@ -51,6 +51,8 @@ enum class ValueKind {
   image,
   operand,
   destination,
+  index_or_name,
+  images,
 };
 
 struct Option {

@@ -42,6 +42,7 @@ std::int64_t bins_per_group(const Reduction& reduction) {
 
 std::int64_t record_words(const Reduction& reduction) {
   if (std::holds_alternative<Saturation>(reduction.rule)) return 1;
+  if (std::holds_alternative<NonzeroBox>(reduction.rule)) return NonzeroBox::words;
   if (const auto* const tally = std::get_if<Tally>(&reduction.rule)) {
     return Tally::digits + (tally->sums ? sum_format(reduction.dtype).digits() : 0);
   }
@@ -76,6 +77,10 @@ KeyRange unsaturated_keys(const Saturation& rule, DType from) {
 }
 
 void merge_record(const Reduction& reduction, std::int64_t* into, const std::int64_t* other) {
+  if (std::holds_alternative<NonzeroBox>(reduction.rule)) {
+    std::transform(into, into + NonzeroBox::words, other, into, std::ranges::max);
+    return;
+  }
   const auto* const tally = std::get_if<Tally>(&reduction.rule);
   if (tally == nullptr) return add_words(into, other, record_words(reduction));
   add_words(into, other, Tally::inverted_least);

@@ -59,7 +59,16 @@ struct EdgeHistogram {
   bool operator==(const EdgeHistogram&) const = default;
 };
 
-using ReductionRule = std::variant<Saturation, Tally, KeyHistogram, EdgeHistogram>;
+/// The box around the samples that are not 0, as in plan/statistics/box_scan.hpp. It has one group and no mask.
+struct NonzeroBox {
+  static constexpr int words = 6;
+  /// Above every index.
+  static constexpr std::int64_t beyond = std::int64_t{1} << 60;
+
+  bool operator==(const NonzeroBox&) const = default;
+};
+
+using ReductionRule = std::variant<Saturation, Tally, KeyHistogram, EdgeHistogram, NonzeroBox>;
 
 struct Reduction {
   ReductionRule rule;

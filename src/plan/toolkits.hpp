@@ -7,16 +7,16 @@ class DeconvolutionToolkit;
 class DistanceToolkit;
 class FftToolkit;
 class FloodToolkit;
-class ObjectToolkit;
 class MotionToolkit;
+class ObjectToolkit;
 
 struct Toolkits {
   const DeconvolutionToolkit* deconvolution = nullptr;
   const DistanceToolkit* distance = nullptr;
   const FftToolkit* fft = nullptr;
   const FloodToolkit* flood = nullptr;
-  const ObjectToolkit* objects = nullptr;
   const MotionToolkit* motion = nullptr;
+  const ObjectToolkit* objects = nullptr;
 };
 
 }  // namespace tamis

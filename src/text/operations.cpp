@@ -16,8 +16,9 @@ Value parsed(std::string_view word) {
   return value;
 }
 
+template <class Number = double>
 bool is_number(std::string_view word) try {
-  parsed<double>(word);
+  parsed<Number>(word);
   return true;
 } catch (const ArgumentError&) {
   return false;
@@ -60,6 +61,10 @@ Value value_of(const tamis::Option& option, std::string_view word, const Arrays&
     case ValueKind::operand:
       return is_number(word) ? Operand(std::get<double>(parsed<double>(word))) : Operand(arrays.open(word));
     case ValueKind::destination: return arrays.create(word);
+    case ValueKind::index_or_name:
+      if (!is_number<std::int64_t>(word)) return IndexOrName(std::string(word));
+      return IndexOrName(std::get<std::int64_t>(parsed<std::int64_t>(word)));
+    case ValueKind::images: break;
   }
   fail<ArgumentError>("this option has no syntax");
 }
@@ -84,6 +89,7 @@ std::vector<OperationSyntax> make_table() {
         usage.help =
             spellings.emplace_back("Do not " + lower_case(option.help.substr(0, 1)).append(option.help.substr(1)));
       }
+      usage.takes_several = option.kind == ValueKind::images;
       if (option.kind == ValueKind::destination) syntax.operand = &usage;
     }
     if (!declaration.finding.empty()) {
@@ -113,6 +119,8 @@ std::string word_for(const Value& value) {
           [&](const Array&) { return file(true); }, [&](const Description&) { return file(true); },
           [&](const SecondInput& image) { return file(image.description.has_value()); },
           [&](const Operand& by) { return by.number ? text(*by.number) : file(by.image.description.has_value()); },
+          [&](const std::vector<SecondInput>& images) { return file(!images.empty()); },
+          [](const IndexOrName& at) { return std::visit([](const auto& either) { return text(either); }, at); },
           [&](const Destination& to) { return file(to != nullptr); }, [](const auto& plain) { return text(plain); }},
       value);
 }
@@ -133,6 +141,11 @@ void OperationSyntax::set(Operation& operation, const Given& given, const Arrays
   const tamis::Option& option = declaration.options[given.usage - options.data()];
   naming_option(given, [&] {
     if (is_set_by_default(declaration, option)) return option.set(operation, false, {});
+    if (option.kind == ValueKind::images) {
+      std::vector images{arrays.open(given.word)};
+      for (const std::string_view word : given.more) images.push_back(arrays.open(word));
+      return option.set(operation, std::move(images), {});
+    }
     if (option.is_per_axis) {
       const auto parts = named_parts(given.word, option.kind == ValueKind::integer);
       for (const auto& [axis, part] : parts) option.set(operation, value_of(option, part, arrays), axis);

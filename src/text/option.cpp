@@ -24,7 +24,14 @@ void take_option(const Usage& usage, std::span<const std::string_view>& words, s
     if (value.empty()) fail<ArgumentError>(usage.name, " needs a value: ", usage.name, ' ', usage.value);
   }
   const auto earlier = std::ranges::find(given, &usage, &Given::usage);
-  if (earlier == given.end()) {
+  const bool is_repeated = earlier != given.end();
+  if (usage.takes_several) {
+    Words& more = is_repeated ? earlier->more : given.emplace_back(Given{&usage, value}).more;
+    if (is_repeated) more.push_back(value);
+    for (; !words.empty() && !looks_like_option(words.front()) && words.front() != "then"; words = words.subspan(1)) {
+      more.push_back(words.front());
+    }
+  } else if (!is_repeated) {
     given.push_back({&usage, value});
   } else if (earlier->word != value) {
     fail<ArgumentError>(usage.name, " is given twice, as ", earlier->word, " and as ", value, "; give it once");

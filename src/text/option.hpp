@@ -34,6 +34,8 @@ struct Usage {
   std::string_view help;
   /// The words that the value may be, where it is one of a few.
   Words (*choices)(bool with_aliases) = nullptr;
+  /// Its values go on up to the next option or `then`.
+  bool takes_several = false;
 };
 
 /// An option that is no operation's, such as `--threads`.
@@ -46,6 +48,8 @@ struct Setting : Usage {
 struct Given {
   const Usage* usage;
   std::string_view word;
+  /// The values after the first, where it takes several.
+  Words more{};
 };
 
 /// The option that `word` names, as `--name` or as `--name=value`.

@@ -21,7 +21,7 @@ SIGNATURES = {
     f"method=None, cubic=None, antialias=True, {COMMON}",
     "bin": "factor, *, dtype=None",
     "pad": f"width=None, *, to=None, multiple_of=None, fft=False, place=None, {COMMON}",
-    "crop": f"region, *, {COMMON}",
+    "crop": f"region=None, *, like=None, nonzero=False, margin=None, place=None, {COMMON}",
     "convert": "dtype=None, *, gray=False, range=None, from_=None, clip=None",
 }
 

@@ -157,7 +157,7 @@ TEST_P(Phases, ABudgetThatALaterTripLacksCostsNoWork) {
   const Plan plan(input.description(), {save_into(saved), Spectrum{}});
   MemorySource source(input, {});
   MemorySink sink(plan.output(), {});
-  EXPECT_THROW(plan.run(source, sink, with_memory(512 << 10)), MemoryError);
+  EXPECT_THROW(plan.run(source, sink, with_memory(256 << 10)), MemoryError);
   EXPECT_EQ(source.passes(), 0);
   EXPECT_FALSE(saved->is_committed);
 }

@@ -119,7 +119,7 @@ TEST(Streaming, RefusesAnOrderThatNamesNoAxis) {
   EXPECT_TRUE(job.source.buffers.empty());
 }
 
-TEST(Streaming, TransformsPlaneByPlaneOrSaysWhatTheWholeNeeds) {
+TEST(Streaming, TransformsPlaneByPlaneOrSaysWhatALineNeeds) {
   const Pipeline blur{Frequency{.gaussian = 0.1}};
   Job planes({Shape("tyx", {128, 64, 64})}, blur, in_sequence, in_sequence);
   planes.plan.run(planes.source, planes.sink, with_memory(mib));
@@ -132,7 +132,7 @@ TEST(Streaming, TransformsPlaneByPlaneOrSaysWhatTheWholeNeeds) {
 
   Job volume({Shape("zyx", {128, 64, 64})}, blur, rows, rows);
   const auto job = [&](std::int64_t bytes) { volume.plan.run(volume.source, volume.sink, with_memory(bytes)); };
-  EXPECT_GE(least_budget(job), 2 * volume.input.description().bytes());
+  EXPECT_LT(least_budget(job), volume.input.description().bytes() / 4);
   EXPECT_EQ(volume.source.passes(), 0);
 }
 

@@ -46,6 +46,8 @@ Value random_value(const Option& option, Random& random, const Description& imag
     case ValueKind::image: return random_second_input(random, image);
     case ValueKind::operand:
       return random.chance(0.3) ? Operand(number()) : Operand(random_second_input(random, image));
+    case ValueKind::index_or_name: return IndexOrName(random.integer(0, 2));
+    case ValueKind::images: return std::vector{random_second_input(random, image)};
     case ValueKind::destination: break;
   }
   return Destination([](const Description& /*image*/) { return std::make_unique<DiscardingSink>(); });

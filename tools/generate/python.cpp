@@ -62,6 +62,7 @@ std::string type_of(const Option& option) {
     case ValueKind::reals: return option.is_per_axis ? "Any" : "float | Sequence[float]";
     case ValueKind::letters: return each("str");
     case ValueKind::choice: return option.name == "dtype" ? "DType" : each("str");
+    case ValueKind::index_or_name: return each("int | str");
     case ValueKind::destination: return "Path";
     case ValueKind::matrix:
     case ValueKind::transform:
@@ -69,6 +70,7 @@ std::string type_of(const Option& option) {
     case ValueKind::array:
     case ValueKind::grid:
     case ValueKind::image:
+    case ValueKind::images:
     case ValueKind::operand: break;
   }
   return "Any";
@@ -83,6 +85,7 @@ std::string_view reader_of(ValueKind kind) {
     case ValueKind::array: return "weights";
     case ValueKind::grid: return "grid";
     case ValueKind::image: return "second_input";
+    case ValueKind::images: return "second_inputs";
     case ValueKind::operand: return "operand";
     default: return {};
   }

@@ -186,7 +186,8 @@ RecordRun recorder_for(const Reduction& reduction) {
         Overloaded{[&](const Saturation& rule) { return saturation_recorder(rule, reduction.dtype); },
                    [&](const Tally& rule) { return RecordRun(TallyRecorder<Bits>(rule, reduction.dtype)); },
                    [&](const KeyHistogram&) { return histogram_recorder<Bits>(reduction); },
-                   [&](const EdgeHistogram&) { return histogram_recorder<Bits>(reduction); }},
+                   [&](const EdgeHistogram&) { return histogram_recorder<Bits>(reduction); },
+                   [](const NonzeroBox&) { return RecordRun(); }},
         reduction.rule);
   });
 }

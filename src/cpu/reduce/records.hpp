@@ -18,7 +18,7 @@ struct SampleRun {
 
 using RecordRun = std::function<void(const SampleRun& run, std::int64_t* record)>;
 
-/// It refers to the table of `reduction`.
+/// It refers to the table of `reduction`. A `NonzeroBox` has none, but a reducer of its own.
 RecordRun recorder_for(const Reduction& reduction);
 
 }  // namespace tamis::cpu

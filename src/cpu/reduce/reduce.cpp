@@ -131,6 +131,7 @@ class HostReducer final : public Reducer {
 }  // namespace
 
 std::unique_ptr<Reducer> start_reduction(const Reduction& reduction) {
+  if (std::holds_alternative<NonzeroBox>(reduction.rule)) return start_nonzero_box(reduction);
   return std::make_unique<HostReducer>(reduction);
 }
 

@@ -30,7 +30,8 @@ class DeviceReducer final : public Reducer {
                             launch_saturation(part, unsaturated_keys(rule, dtype), dtype, queue.stream);
                           },
                           [&](const Tally& rule) { launch_tally(part, rule, dtype, queue.stream); },
-                          [&](const KeyHistogram&) { count(); }, [&](const EdgeHistogram&) { count(); }},
+                          [&](const KeyHistogram&) { count(); }, [&](const EdgeHistogram&) { count(); },
+                          [&](const NonzeroBox&) { launch_nonzero_box(in.front(), box, part.summary, queue.stream); }},
                reduction_.rule);
   }
 

@@ -24,6 +24,7 @@ struct ReducedBox {
 
 void launch_saturation(const ReducedBox& box, KeyRange unsaturated, DType dtype, Stream stream);
 void launch_tally(const ReducedBox& box, const Tally& rule, DType dtype, Stream stream);
+void launch_nonzero_box(const Window& in, const Region& box, Word* record, Stream stream);
 /// `table` is the rule's, in device memory.
 void launch_histogram(const ReducedBox& box, const Reduction& reduction, const void* table, Stream stream);
 

@@ -1,5 +1,9 @@
 #include "ops/regions/parts.hpp"
 
+#include <algorithm>
+#include <string>
+#include <vector>
+
 #include "plan/geometry.hpp"
 
 namespace tamis {
@@ -24,6 +28,22 @@ void append_parts(Builder& builder, Gather gather, const Parts& parts, const Bor
     const std::int64_t n = before.lengths()[i];
     if (parts[i] != Interval{0, n}) follow_pick(builder.description(), axis, gather.along[builder.slot(axis)], n);
   }
+}
+
+void require_space(const Builder& builder) {
+  builder.require_certain();
+  if (std::ranges::any_of(builder.shape().axes(), is_spatial)) return;
+  builder.refuse("the input (", builder.shape().letters(), ") has no spatial axis; see ", "axes"_option);
+}
+
+Shape with_axis(const Shape& shape, Axis axis) {
+  if (shape.has(axis)) return shape;
+  const auto place = std::ranges::find_if(shape.axes(), [&](Axis old) { return old > axis; }) - shape.axes().begin();
+  std::string letters = shape.letters();
+  std::vector<std::int64_t> lengths(shape.lengths().begin(), shape.lengths().end());
+  letters.insert(letters.begin() + place, letter(axis));
+  lengths.insert(lengths.begin() + place, 1);
+  return {letters, lengths};
 }
 
 }  // namespace tamis

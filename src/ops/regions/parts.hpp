@@ -1,4 +1,4 @@
-// What pad and crop share: both take a part of each extended axis.
+// What the operations on axes and regions share.
 #pragma once
 
 #include <array>
@@ -12,5 +12,11 @@ using Parts = std::array<Interval, max_rank>;
 
 /// Appends `gather`, whose tables are set, for the result that `parts` gives.
 void append_parts(Builder& builder, Gather gather, const Parts& parts, const Borders& borders);
+
+/// Refuses an image that has no spatial axis, or whose axes are a guess.
+void require_space(const Builder& builder);
+
+/// `shape` with `axis`. If that is new, it has length 1 and comes before the first axis that follows it in tczyx.
+Shape with_axis(const Shape& shape, Axis axis);
 
 }  // namespace tamis

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "core/units.hpp"
+#include "plan/geometry.hpp"
 
 namespace tamis {
 
@@ -74,25 +75,6 @@ AxisTarget at_spacing(const Builder& builder, Axis axis, const Length& asked, bo
   return {Positions::centred(n, m, static_cast<long double>(spacing) / old), spacing};
 }
 
-double in_unit_of(const Geometry& to, const Geometry& from, double length) {
-  return to.unit && from.unit ? convert_length(length, *from.unit, *to.unit) : length;
-}
-
-double triple_product(const Direction& a, const Direction& b, const Direction& c) {
-  return a[0] * (b[1] * c[2] - b[2] * c[1]) + a[1] * (b[2] * c[0] - b[0] * c[2]) + a[2] * (b[0] * c[1] - b[1] * c[0]);
-}
-
-// How far the model's origin is from the input's, along `axis`. The axes need not be at right angles.
-double distance_along(const Geometry& own, const Geometry& model, Axis axis) {
-  const auto apart = [&](Axis coordinate) {
-    return in_unit_of(own, model, model.origin[coordinate].value_or(0)) - own.origin[coordinate].value_or(0);
-  };
-  const Direction between{apart(Axis::x), apart(Axis::y), apart(Axis::z)};
-  const auto [x, y, z] = own.orientation.value_or(Orientation{});
-  return triple_product(axis == Axis::x ? between : x, axis == Axis::y ? between : y, axis == Axis::z ? between : z) /
-         triple_product(x, y, z);
-}
-
 AxisTarget at_positions_of(const Builder& builder, Axis axis, const Geometry& model, std::int64_t m) {
   const Geometry& own = builder.image().geometry;
   const long double old = builder.spacing("like"_option, axis);
@@ -119,14 +101,7 @@ ResizeTarget target_like(const Builder& builder, const Description& model) {
     builder.refuse("the ", "like"_option, " image has the axes ", lengths.letters(),
                    ", and the input shares no spatial one");
   }
-  const Geometry& own = builder.image().geometry;
-  const auto is_spaced = [&](Axis axis) {
-    return !is_shared(axis) || (own.spacing[axis] && model.geometry.spacing[axis]);
-  };
-  const auto has_origin = [&](Axis axis) {
-    return is_shared(axis) && (own.origin[axis] || model.geometry.origin[axis]);
-  };
-  const bool placed = std::ranges::all_of(shape.axes(), is_spaced) && std::ranges::any_of(shape.axes(), has_origin);
+  const bool placed = states_places(builder.image(), {lengths, model.dtype, model.geometry});
   ResizeTarget target;
   for (std::size_t i = 0; i < shape.rank(); ++i) {
     const Axis axis = shape.axes()[i];

@@ -8,6 +8,7 @@
 #include "ops/statistics/new_values.hpp"
 #include "plan/builder.hpp"
 #include "plan/declaration.hpp"
+#include "plan/geometry.hpp"
 
 namespace tamis {
 
@@ -17,14 +18,6 @@ namespace {
 DType index_type(std::int64_t length) {
   if (std::in_range<std::uint16_t>(length - 1)) return DType::uint16;
   return std::in_range<std::uint32_t>(length - 1) ? DType::uint32 : DType::uint64;
-}
-
-PerAxis<double> without(const PerAxis<double>& values, Axis dropped) {
-  PerAxis<double> kept;
-  for (const Axis axis : {Axis::t, Axis::c, Axis::z, Axis::y, Axis::x}) {
-    if (const std::optional<double>& value = values[axis]; value && axis != dropped) kept.set(axis, *value);
-  }
-  return kept;
 }
 
 void follow_drop(Description& image, Axis axis) {

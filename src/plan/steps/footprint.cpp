@@ -6,6 +6,7 @@
 #include "core/overloaded.hpp"
 #include "plan/remap/rule.hpp"
 #include "plan/steps/border.hpp"
+#include "plan/steps/concatenation.hpp"
 
 namespace tamis {
 
@@ -118,7 +119,7 @@ void add_footprint(Cover& cover, const Step& step, Slot slot, const Region& outp
                         [&](const Transform& transform) { cover.add(transform.whole[slot] ? line : part); },
                         [&](const Pointwise&) { cover.add(part); }, [&](const Masking&) { cover.add(part); },
                         [&](const Permutation& permutation) { cover.add(outputs[permutation.to[slot]]); },
-                        [](const Concatenation&) -> void { fail<ArgumentError>("Concatenation is not implemented"); },
+                        [&](const Concatenation&) { cover.add(concatenation_footprint(step, 0, slot, outputs)); },
                         [&](const Projection& projection) { cover.add(projection.slot == slot ? line : part); },
                         [&](const Vote& vote) { cover.add(vote.weights.along[slot].get(), part); },
                         [&](const Rank& rank) { cover.add_windows(rank, slot, part); }},
@@ -128,6 +129,7 @@ void add_footprint(Cover& cover, const Step& step, Slot slot, const Region& outp
 }  // namespace
 
 Span footprint(const Step& step, std::size_t input, Slot slot, const Region& outputs) {
+  if (std::holds_alternative<Concatenation>(step.rule)) return {concatenation_footprint(step, input, slot, outputs)};
   if (input > 0) return {step.others[input - 1].extents[slot] == 1 ? Interval{0, 1} : outputs[slot]};
   Cover cover(step.in_extents[slot]);
   add_footprint(cover, step, slot, outputs);
@@ -136,6 +138,7 @@ Span footprint(const Step& step, std::size_t input, Slot slot, const Region& out
 
 Slots footprint_slots(const Step& step, Slot slot) {
   if (std::holds_alternative<Remap>(step.rule) && slot >= slot_z) return slots_mapped_to(remap_rule_of(step), slot);
+  if (const auto* const joining = std::get_if<Concatenation>(&step.rule)) return Slots().set(slot).set(joining->slot);
   const auto* const permutation = std::get_if<Permutation>(&step.rule);
   return Slots().set(permutation != nullptr ? permutation->to[slot] : slot);
 }

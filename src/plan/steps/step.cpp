@@ -66,12 +66,12 @@ bool keeps_samples(const Rule& rule) {
   }
   if (const auto* const rank = std::get_if<Rank>(&rule)) return rank->rule->kind != RankRule::Kind::parabola;
   if (const auto* const remap = std::get_if<Remap>(&rule)) return remap->rule->taps() == 1;
-  return holds_any<Gather, Masking, Permutation, Vote>(rule);
+  return holds_any<Gather, Masking, Permutation, Concatenation, Vote>(rule);
 }
 
 bool stores_any_type(const Rule& rule) {
   if (std::holds_alternative<Remap>(rule)) return !keeps_samples(rule);
-  return holds_any<Passes, Combination, Gather, Convolution, Transform, Pointwise>(rule);
+  return holds_any<Passes, Combination, Gather, Convolution, Transform, Concatenation, Pointwise>(rule);
 }
 
 Step conversion_step(const Extents& extents, DType from, DType to, bool interleaved) {
