@@ -18,6 +18,7 @@ from bench.gpu import Gpu
 from bench.jobs import jobs
 from bench.machine import Machine
 from bench.measure import Bench, has_peers
+from bench.nuclei import nuclei_jobs
 from bench.results import Report, Result, explained
 from bench.rows import cpu_rows, gpu_rows
 from bench.sweeps import SWEEPS, sweep, variants
@@ -85,6 +86,8 @@ def main() -> int:
     if arguments.device == "cpu" and not arguments.sweep:
         every_job = (*jobs(arguments.shrink, with_peers, arguments.patience), *file_jobs(arguments.shrink))
         tasks = [job for job in every_job if is_wanted(*job[:2])]
+    if not arguments.sweep:
+        tasks += [job for job in nuclei_jobs(arguments.device, arguments.shrink, with_peers) if is_wanted(*job[:2])]
     if not (workloads or analyses or tasks or results):
         parser.error(f"--rows and --match leave nothing to run on --device {arguments.device}")
 

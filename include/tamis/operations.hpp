@@ -57,10 +57,11 @@
 
 // Objects.
 #include "tamis/ops/distance.hpp"
-#include "tamis/ops/watershed.hpp"
 #include "tamis/ops/label.hpp"
 #include "tamis/ops/measure.hpp"
+#include "tamis/ops/split.hpp"
 #include "tamis/ops/spots.hpp"
+#include "tamis/ops/watershed.hpp"
 
 // Chains.
 #include "tamis/ops/save.hpp"

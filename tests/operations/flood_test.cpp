@@ -41,6 +41,19 @@ bool is_on_spiral(std::int64_t side, std::int64_t y, std::int64_t x) {
   return (ring % 2 == 0) != is_door;
 }
 
+Painter balls(const Shape& shape, int count, double radius, double z_spacing) {
+  Random random(7);
+  std::vector<std::array<double, 3>> centres(count);
+  for (auto& centre : centres) {
+    for (std::size_t i = 0; i < 3; ++i) centre[i] = random.real(0, static_cast<double>(shape.length(axis_named("zyx"[i])) - 1));
+  }
+  return [=](double z, double y, double x) {
+    return std::ranges::any_of(centres, [&](const auto& centre) {
+      return std::hypot((z - centre[0]) * z_spacing, y - centre[1], x - centre[2]) < radius;
+    });
+  };
+}
+
 Description spaced(const Shape& shape, DType dtype, double z, double y, double x) {
   Description image{shape, dtype};
   for (const auto& [axis, spacing] : {std::pair{Axis::z, z}, {Axis::y, y}, {Axis::x, x}}) {
@@ -72,8 +85,7 @@ class Landscape : public OnEachDevice {
       least = error.least_bytes;
     }
     for (const std::int64_t budget : {least, least + 8 * image.shape().count()}) {
-      EXPECT_TRUE(same_bits(apply(image, {operation}, Context(budgeted(budget))), result))
-          << "in " << budget << " bytes";
+      EXPECT_TRUE(same_bits(apply(image, {operation}, Context(budgeted(budget))), result)) << "in " << budget << " bytes";
     }
     return result;
   }
@@ -141,6 +153,24 @@ TEST_P(Landscape, WatershedWithoutSeedsOrWithWrongOnes) {
     const Array seeds = painted(image, [=](auto, auto y, auto x) { return y == 7 && x == 9 ? wrong : 1; });
     EXPECT_THROW(watershed(flat, {.seeds = seeds}, context()), ArgumentError) << wrong;
   }
+}
+
+TEST_P(Landscape, SplitOfTouchingBalls) {
+  const Shape volume("zyx", {20, 70, 50});
+  const Shape plane("yx", {200, 180});
+  const Array stack = painted(spaced(volume, DType::uint8, 0.6, 0.25, 0.25), balls(volume, 20, 9, 2.4));
+  EXPECT_GT(largest(check(stack, Split{.sigma = {{"z", 0.8}, {"yx", 2.0}}})), largest(label(stack, {})));
+  const Array picture = painted({plane, DType::uint8}, balls(plane, 60, 10, 1));
+  EXPECT_GT(largest(check(picture, Split{.sigma = 1.5})), largest(label(picture, {})));
+}
+
+TEST_P(Landscape, SplitLosesNoObject) {
+  const Description image{Shape("zyx", {10, 21, 22}), DType::uint8};
+  const Split options{.sigma = 1.5};
+  EXPECT_EQ(largest(check(painted(image, [](auto...) { return 0; }), options)), 0);
+  EXPECT_EQ(largest(check(painted(image, [](auto...) { return 1; }), options)), 1);
+  const Array checkerboard = painted(image, [](auto z, auto y, auto x) { return (z + y + x) % 2; });
+  EXPECT_EQ(largest(check(checkerboard, options)), image.shape.count() / 2);
 }
 
 TAMIS_ON_EACH_DEVICE(Landscape);

@@ -5,6 +5,9 @@
 #include "reference/flood/landscapes.hpp"
 #include "reference/rank/windows.hpp"
 #include "tamis/ops/distance.hpp"
+#include "tamis/ops/label.hpp"
+#include "tamis/ops/morphology.hpp"
+#include "tamis/ops/split.hpp"
 #include "tamis/ops/watershed.hpp"
 
 namespace tamis::reference {
@@ -50,9 +53,52 @@ Operation random_watershed(Random& random, const Description& image) {
   return with_dtype(random, options);
 }
 
-const bool has_distance = define<Distance>(distances, {.cases = 100, .needs_geometry = true});
-const bool has_watershed =
-    define<Watershed>(basins, {.draw = random_watershed, .cases = 100, .needs_exact_input = true});
+/// In whole numbers, with weights in 4096ths.
+Image smoothed(Image image, const PerAxis<Length>& sigmas) {
+  const Shape shape = image.description.shape;
+  for (std::size_t i = 0; i < shape.rank(); ++i) {
+    const double sigma = sigmas[shape.axes()[i]].value_or(0).value;
+    if (sigma == 0 || shape.lengths()[i] == 1) continue;
+    Neighbourhood around{{}, std::vector(shape.rank(), Border::replicate)};
+    std::vector<double> weights;
+    for (std::int64_t d = -std::llround(4 * sigma); d <= std::llround(4 * sigma); ++d) {
+      around.offsets.emplace_back()[i] = d;
+      weights.push_back(std::exp(-std::pow(static_cast<double>(d) / sigma, 2) / 2));
+    }
+    const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
+    for (double& weight : weights) weight = std::nearbyint(4096 * weight / sum);
+    image = over_windows(image, around, [&](const std::vector<double>& samples) {
+      return std::inner_product(samples.begin(), samples.end(), weights.begin(), 0.0);
+    });
+  }
+  for (double& value : image.values) value = stored(value, DType::float32);
+  return image;
+}
+
+// The last bit of a distance may decide a tie, so they are rounded as the engines round them.
+Image objects_apart(const Image& mask, const Split& options) {
+  const Shape& shape = mask.description.shape;
+  std::vector<double> heights = squared_distances(mask, DType::float32);
+  Image depths = exact_like(mask, DType::float64, heights);
+  for (std::size_t i = 0; i < heights.size(); ++i) {
+    const double depth = 16 * stored(std::sqrt(heights[i]), DType::float32);
+    heights[i] = depth == 0 ? NAN : -depth;
+    depths.values[i] = stored(depth, DType::uint16);
+  }
+  Image peaks = smoothed(depths, options.sigma);
+  const auto is_peak = [](double own, double largest) { return own > 0 && own == largest ? 1 : 0; };
+  std::ranges::transform(peaks.values, reference::apply(peaks, {Dilate{.size = 3}}).values, peaks.values.begin(),
+                         is_peak);
+  const auto rank = std::max(static_cast<int>(std::ranges::count_if(shape.axes(), is_spatial)), 1);
+  std::vector<double> labels = flooded(shape, heights, reference::apply(peaks, {Label{.connectivity = rank}}).values);
+  for (std::size_t i = 0; i < labels.size(); ++i) labels[i] += mask.values[i] != 0 ? 1 : 0;
+  return reference::apply(exact_like(mask, DType::uint32, labels), {Label{}});
+}
+
+const bool has_distance =
+    define<Distance>(distances, {.cases = 100, .needs_geometry = true});
+const bool has_watershed = define<Watershed>(basins, {.draw = random_watershed, .cases = 100, .needs_exact_input = true});
+const bool has_split = define<Split>(objects_apart, {.cases = 60, .needs_geometry = true});
 
 }  // namespace
 
