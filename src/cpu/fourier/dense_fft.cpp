@@ -1,4 +1,3 @@
-// hot loops
 #include "cpu/fourier/dense_fft.hpp"
 
 #include <algorithm>

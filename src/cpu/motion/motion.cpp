@@ -1,4 +1,3 @@
-// hot loops
 #include "cpu/motion/motion.hpp"
 
 #include <algorithm>
@@ -16,7 +15,8 @@ namespace {
 constexpr std::int64_t motion_task_samples = 4096;
 
 /// Calls `task(i)` for each row i of that width, in tasks of a few rows.
-void share_rows(const Queue& queue, std::int64_t rows, std::int64_t width, const std::function<void(std::int64_t)>& task) {
+void share_rows(const Queue& queue, std::int64_t rows, std::int64_t width,
+                const std::function<void(std::int64_t)>& task) {
   const std::int64_t batch = ceil_div(motion_task_samples, width);
   queue.pool.for_each(ceil_div(rows, batch), [&](std::int64_t number) {
     for (std::int64_t row = number * batch; row < std::min(rows, (number + 1) * batch); ++row) task(row);
@@ -68,7 +68,8 @@ void cut_tile(const Patch& patch, const Triple& lengths, float* tile) {
       if (filled == 0) continue;
       const float* const row = patch.first + z * patch.plane_stride + y * patch.row_stride;
       const float weight = fade(0)(z) * fade(1)(y);
-      for (std::int32_t x = 0; x < filled; ++x) tile[x] = ((is_present(row[x]) ? row[x] : mean) - mean) * (weight * along_x[x]);
+      for (std::int32_t x = 0; x < filled; ++x)
+        tile[x] = ((is_present(row[x]) ? row[x] : mean) - mean) * (weight * along_x[x]);
     }
   }
 }
@@ -192,7 +193,8 @@ class CpuMotion final : public MotionToolkit {
                                                const Queue& queue) const override {
     std::vector<Slope> slopes(probes.size() * correlation_blurs);
     share_rows(queue, std::ssize(slopes), sums.coefficients(), [&](std::int64_t i) {
-      slopes[i] = slope_of(sums, probes[i / correlation_blurs], correlation_blur(static_cast<int>(i % correlation_blurs)));
+      slopes[i] =
+          slope_of(sums, probes[i / correlation_blurs], correlation_blur(static_cast<int>(i % correlation_blurs)));
     });
     return slopes;
   }

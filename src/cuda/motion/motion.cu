@@ -12,7 +12,7 @@ namespace tamis::cuda {
 namespace {
 
 constexpr int motion_threads = 256;
-/// For the kernels in which one block takes a whole tile.
+/// For the kernel in which one block takes a whole tile.
 constexpr int tile_threads = 1024;
 constexpr int map_rows = motion_threads / warp_size;
 /// A few slopes are cut into parts until there are about this many blocks.
@@ -35,51 +35,90 @@ __device__ double sum_in_warp(double value) {
   return value;
 }
 
-/// A block makes a tile, and each warp every 32nd row. The second reading of the patch comes from the cache.
-__global__ void __launch_bounds__(tile_threads) cut_tiles(const Patch* patches, int depth, int height, int width, float* tiles) {
-  constexpr int warps = tile_threads / warp_size;
-  static_assert(warps == warp_size);
-  __shared__ double sums[warps];
-  __shared__ double counts[warps];
-  const Patch patch = patches[blockIdx.x];
-  const int warp = threadIdx.x / warp_size;
-  const int lane = threadIdx.x % warp_size;
+/// The rows of a tile that one warp takes, all of whose loads are under way together. A block takes a *band* of them.
+class WarpRows {
+ public:
+  static constexpr int count = 8;
+  static constexpr int in_band = count * map_rows;
 
+  __device__ WarpRows(const Patch& patch, int height, unsigned band)
+      : first(static_cast<int>(band * in_band + threadIdx.x / warp_size * count)) {
+    const Fade along_z(patch.lengths[0], patch.leans[0]);
+    const Fade along_y(patch.lengths[1], patch.leans[1]);
+    int z = first / height;
+    int y = first % height;
+#pragma unroll
+    for (int i = 0; i < count; ++i) {
+      const bool is_filled = z < patch.lengths[0] && y < patch.lengths[1];
+      rows_[i] = is_filled ? patch.first + z * patch.plane_stride + y * patch.row_stride : nullptr;
+      weights[i] = along_z(z) * along_y(y);
+      y = y + 1 == height ? 0 : y + 1;
+      z += y == 0 ? 1 : 0;
+    }
+  }
+
+  /// Those beyond the patch are missing.
+  [[nodiscard]] __device__ std::array<float, count> column(int x, int filled) const {
+    std::array<float, count> samples{};
+#pragma unroll
+    for (int i = 0; i < count; ++i) samples[i] = rows_[i] != nullptr && x < filled ? __ldg(rows_[i] + x) : NAN;
+    return samples;
+  }
+
+  int first;
+  float weights[count];
+
+ private:
+  const float* rows_[count];
+};
+
+/// The sum of the samples that are present in each band, and their number.
+__global__ void __launch_bounds__(motion_threads)
+    sum_bands(const Patch* __restrict__ patches, int height, unsigned bands, double2* totals) {
+  __shared__ double2 of_warps[map_rows];
+  const Patch patch = patches[blockIdx.x / bands];
+  const WarpRows rows(patch, height, blockIdx.x % bands);
   double sum = 0;
   int count = 0;
-  for (int row = warp; row < patch.lengths[0] * patch.lengths[1]; row += warps) {
-    const float* const samples =
-        patch.first + row / patch.lengths[1] * patch.plane_stride + row % patch.lengths[1] * patch.row_stride;
-#pragma unroll 2
-    for (int x = lane; x < patch.lengths[2]; x += warp_size) {
-      const float sample = __ldg(samples + x);
+  for (int x = threadIdx.x % warp_size; x < patch.lengths[2]; x += warp_size) {
+    for (const float sample : rows.column(x, patch.lengths[2])) {
       sum += is_present(sample) ? sample : 0.0F;
       count += is_present(sample) ? 1 : 0;
     }
   }
-  sum = sum_in_warp(sum);
-  const double present = sum_in_warp(count);
-  if (lane == 0) {
-    sums[warp] = sum;
-    counts[warp] = present;
-  }
+  double2 total{sum_in_warp(sum), sum_in_warp(count)};
+  if (threadIdx.x % warp_size == 0) of_warps[threadIdx.x / warp_size] = total;
   __syncthreads();
-  const auto mean = static_cast<float>(sum_in_warp(sums[lane]) / fmax(sum_in_warp(counts[lane]), 1.0));
+  if (threadIdx.x != 0) return;
+  for (int warp = 1; warp < map_rows; ++warp) total = {total.x + of_warps[warp].x, total.y + of_warps[warp].y};
+  totals[blockIdx.x] = total;
+}
 
-  const Fade along_z(patch.lengths[0], patch.leans[0]);
-  const Fade along_y(patch.lengths[1], patch.leans[1]);
+/// The blocks go backwards, and so begin with what `sum_bands` has left in the cache.
+__global__ void __launch_bounds__(motion_threads)
+    cut_bands(const Patch* __restrict__ patches, const double2* __restrict__ totals, int depth, int height, int width,
+              unsigned bands, float* __restrict__ tiles) {
+  const unsigned block = gridDim.x - 1 - blockIdx.x;
+  const unsigned tile = block / bands;
+  const int lane = threadIdx.x % warp_size;
+  double2 total{0, 0};
+  for (unsigned band = lane; band < bands; band += warp_size) {
+    const double2 more = totals[tile * bands + band];
+    total = {total.x + more.x, total.y + more.y};
+  }
+  const auto mean = static_cast<float>(sum_in_warp(total.x) / fmax(sum_in_warp(total.y), 1.0));
+
+  const Patch patch = patches[tile];
+  const WarpRows rows(patch, height, block % bands);
   const Fade along_x(patch.lengths[2], patch.leans[2]);
-  float* const tile = tiles + std::int64_t{blockIdx.x} * depth * height * width;
-  for (int row = warp; row < depth * height; row += warps) {
-    const int z = row / height;
-    const int y = row % height;
-    const int filled = z < patch.lengths[0] && y < patch.lengths[1] ? patch.lengths[2] : 0;
-    const float* const samples = patch.first + z * patch.plane_stride + y * patch.row_stride;
-    const float weight = along_z(z) * along_y(y);
-#pragma unroll 2
-    for (int x = lane; x < width; x += warp_size) {
-      const float sample = x < filled ? __ldg(samples + x) : missing_sample;
-      tile[row * width + x] = is_present(sample) ? (sample - mean) * (weight * along_x(x)) : 0;
+  float* const out = tiles + (std::int64_t{tile} * depth * height + rows.first) * width;
+  for (int x = lane; x < width; x += warp_size) {
+    const std::array samples = rows.column(x, patch.lengths[2]);
+    const float weight = along_x(x);
+#pragma unroll
+    for (int i = 0; i < WarpRows::count; ++i) {
+      if (rows.first + i < depth * height)
+        out[i * width + x] = is_present(samples[i]) ? (samples[i] - mean) * (rows.weights[i] * weight) : 0;
     }
   }
 }
@@ -141,7 +180,8 @@ __global__ void __launch_bounds__(motion_threads)
 }
 
 /// A block searches one correlation.
-__global__ void __launch_bounds__(tile_threads) search_peaks(const float* correlations, Triple lengths, Displacement* peaks) {
+__global__ void __launch_bounds__(tile_threads)
+    search_peaks(const float* correlations, Triple lengths, Displacement* peaks) {
   __shared__ float heights[warp_size];
   __shared__ int places[warp_size];
   const int n = static_cast<int>(product(lengths));
@@ -197,7 +237,8 @@ __global__ void __launch_bounds__(motion_threads)
   if (threadIdx.x % warp_size == 0) of_warps[threadIdx.x / warp_size] = slope;
   __syncthreads();
   if (threadIdx.x != 0) return;
-  for (int warp = 1; warp < warps; ++warp) slope.pair_with(of_warps[warp], [](double& own, double other) { own += other; });
+  for (int warp = 1; warp < warps; ++warp)
+    slope.pair_with(of_warps[warp], [](double& own, double other) { own += other; });
   slopes[blockIdx.x] = slope;
 }
 
@@ -239,15 +280,22 @@ class CudaMotion final : public MotionToolkit {
 
   void cut(std::span<const Patch> patches, const Triple& lengths, float* tiles, const Queue& queue) const override {
     const Scratch list = uploaded(patches, queue);
-    launch(cut_tiles, {std::ssize(patches), tile_threads, 0, queue.stream}, reinterpret_cast<const Patch*>(list.get()),
-           static_cast<int>(lengths[0]), static_cast<int>(lengths[1]), static_cast<int>(lengths[2]), tiles);
+    const auto* const listed = reinterpret_cast<const Patch*>(list.get());
+    const auto bands = static_cast<unsigned>(ceil_div(lengths[0] * lengths[1], WarpRows::in_band));
+    const Launch how{std::ssize(patches) * bands, motion_threads, 0, queue.stream};
+    const Scratch scratch = queue.allocate(how.blocks * std::int64_t{sizeof(double2)});
+    auto* const totals = reinterpret_cast<double2*>(scratch.get());
+    launch(sum_bands, how, listed, static_cast<int>(lengths[1]), bands, totals);
+    launch(cut_bands, how, listed, totals, static_cast<int>(lengths[0]), static_cast<int>(lengths[1]),
+           static_cast<int>(lengths[2]), bands, tiles);
   }
 
   void correlate(const float* spectra, std::int64_t tiles, const CrossSpectra& sums, bool adds,
                  const Queue& queue) const override {
     const std::int64_t across = ceil_div(sums.coefficients(), motion_threads);
     launch(correlate_tiles, {across * sums.pairs, motion_threads, 0, queue.stream},
-           reinterpret_cast<const float2*>(spectra), static_cast<int>(tiles), sums, adds, static_cast<unsigned>(across));
+           reinterpret_cast<const float2*>(spectra), static_cast<int>(tiles), sums, adds,
+           static_cast<unsigned>(across));
   }
 
   void whiten(const CrossSpectra& sums, float* spectra, const Queue& queue) const override {
@@ -266,11 +314,13 @@ class CudaMotion final : public MotionToolkit {
   [[nodiscard]] std::vector<Slope> find_slopes(const CrossSpectra& sums, std::span<const Probe> probes,
                                                const Queue& queue) const override {
     const std::int64_t count = std::ssize(probes) * correlation_blurs;
-    const std::int64_t parts = std::min(ceil_div(slope_blocks, count), ceil_div(sums.coefficients(), 4 * motion_threads));
+    const std::int64_t parts =
+        std::min(ceil_div(slope_blocks, count), ceil_div(sums.coefficients(), 4 * motion_threads));
     const Scratch list = uploaded(probes, queue);
     const std::vector<Slope> of_parts = downloaded<Slope>(count * parts, queue, [&](Slope* slopes) {
-      launch(sum_slopes, {count * parts, motion_threads, sizeof(Slope) * motion_threads / warp_size, queue.stream}, sums,
-             frequency_steps(sums.lengths), reinterpret_cast<const Probe*>(list.get()), static_cast<unsigned>(parts), slopes);
+      launch(sum_slopes, {count * parts, motion_threads, sizeof(Slope) * motion_threads / warp_size, queue.stream},
+             sums, frequency_steps(sums.lengths), reinterpret_cast<const Probe*>(list.get()),
+             static_cast<unsigned>(parts), slopes);
     });
     std::vector<Slope> slopes(count);
     for (std::int64_t i = 0; i < count * parts; ++i)
