@@ -11,7 +11,7 @@ from pathlib import Path
 import tamis
 
 from bench import table
-from bench.analysis import analysis_rows
+from bench.analysis import Analysis, analysis_rows
 from bench.cpu import Cpu
 from bench.files import file_jobs
 from bench.gpu import Gpu
@@ -22,6 +22,7 @@ from bench.nuclei import nuclei_jobs
 from bench.results import Report, Result, explained
 from bench.rows import cpu_rows, gpu_rows
 from bench.sweeps import SWEEPS, sweep, variants
+from bench.window_sweep import WINDOW, window_sweep
 from bench.workload import Workload
 
 
@@ -34,7 +35,7 @@ def parser_of_arguments() -> argparse.ArgumentParser:
     add("--no-peers", action="store_true", help="time only Tamis")
     add("--peers", type=lambda text: text.split(","), help="only these libraries, such as NPP,PyTorch")
     add("--variants", action="store_true", help="add odd sizes, pitched rows, every border and in place")
-    add("--sweep", choices=SWEEPS, nargs="+", help="vary one parameter, instead of running the rows")
+    add("--sweep", choices=(*SWEEPS, WINDOW), nargs="+", help="vary one parameter, instead of running the rows")
     add("--patience", type=float, default=3, metavar="SECONDS", help="after which a peer gets no more runs (3)")
     add("--shrink", type=int, default=1, metavar="N", help="divide every length by N, to try the harness out")
     add("--output", type=Path, metavar="STEM", help="writes STEM.json and STEM.md (build/bench/DEVICE)")
@@ -45,13 +46,21 @@ def parser_of_arguments() -> argparse.ArgumentParser:
 def chosen_workloads(arguments: argparse.Namespace) -> list[Workload]:
     on_gpu = arguments.device == "cuda"
     if arguments.sweep:
-        return [workload.shrunk(arguments.shrink) for name in arguments.sweep for workload in sweep(name, on_gpu)]
+        names = (name for name in arguments.sweep if name in SWEEPS)
+        return [workload.shrunk(arguments.shrink) for name in names for workload in sweep(name, on_gpu)]
     workloads = []
     for row in gpu_rows() if on_gpu else cpu_rows():
         workloads.append(row.shrunk(arguments.shrink))
         if arguments.variants:
             workloads += variants(workloads[-1])
     return workloads
+
+
+def chosen_analyses(arguments: argparse.Namespace) -> list[Analysis]:
+    if arguments.sweep and WINDOW not in arguments.sweep:
+        return []
+    rows = window_sweep if arguments.sweep else analysis_rows
+    return [analysis.shrunk(arguments.shrink) for analysis in rows(arguments.device == "cuda")]
 
 
 def save(report: Report, stem: Path) -> None:
@@ -78,10 +87,7 @@ def main() -> int:
 
     with_peers = not arguments.no_peers
     workloads = [workload for workload in chosen_workloads(arguments) if is_wanted(workload.row, str(workload))]
-    analyses = (
-        [] if arguments.sweep else [a.shrunk(arguments.shrink) for a in analysis_rows(arguments.device == "cuda")]
-    )
-    analyses = [analysis for analysis in analyses if is_wanted(analysis.row, str(analysis))]
+    analyses = [analysis for analysis in chosen_analyses(arguments) if is_wanted(analysis.row, str(analysis))]
     tasks: list[tuple[str, str, Callable[[Result], None]]] = []
     if arguments.device == "cpu" and not arguments.sweep:
         every_job = (*jobs(arguments.shrink, with_peers, arguments.patience), *file_jobs(arguments.shrink))

@@ -20,6 +20,10 @@ from bench.workload import Array, Shape, Target
 PLANE, LARGE_PLANE = (4096, 4096), (8192, 8192)
 NDIMAGE = {"median": "median_filter", "erode": "minimum_filter", "tophat": "white_tophat"}
 BALL_RADIUS = 50
+# CuPy sorts each window, which beyond this many samples takes seconds. From about there, cuCIM keeps histograms.
+MOST_SORTED = 256
+HISTOGRAMS = "cuCIM histogram"
+GPU_MEDIANS = ("NPP", HISTOGRAMS, *NDIMAGE_MODULES)
 
 
 def footprint_of(options: dict[str, Any], rank: int) -> Array:
@@ -50,7 +54,7 @@ def opencv(operation: str, footprint: Array, source: Array, out: Array, threads:
 
 def opencv_takes(operation: str, footprint: Array, dtype: str) -> bool:
     is_flat = math.prod(footprint.shape[:-2]) == 1
-    return is_flat and (operation != "median" or dtype == U8 or len(footprint) <= 5)
+    return is_flat and (operation != "median" or (len(footprint) % 2 == 1 and (dtype == U8 or len(footprint) <= 5)))
 
 
 def diplib(operation: str, footprint: Array, source: Array, threads: int) -> Run:
@@ -78,19 +82,31 @@ def npp_median(size: int, source: Array, out: Array) -> Run:
     return lambda: npp.call("nppif", f"nppiFilterMedian_{kind}", *arguments, anchor, ctypes.c_void_p(scratch.data.ptr))
 
 
+def cucim_histogram(footprint: Array, source: Array, out: Array) -> Run:
+    median = import_module("cucim.skimage.filters").median
+    return partial(median, source, footprint.shape, out, algorithm="histogram")
+
+
+def flat_peers(operation: str, footprint: Array, source: Array, out: Array, lab: Lab) -> Iterator[Peer]:
+    if not lab.on_gpu:
+        yield Peer("SciPy", partial(ndimage, "scipy.ndimage", operation, footprint, source, out))
+        yield Peer("DIPlib", partial(diplib, operation, footprint, source, lab.threads))
+        if opencv_takes(operation, footprint, source.dtype.name):
+            yield Peer("OpenCV", partial(opencv, operation, footprint, source, out, lab.threads))
+        return
+    if operation != "median" or footprint.size <= MOST_SORTED:
+        for name, module in NDIMAGE_MODULES.items():
+            yield Peer(name, partial(ndimage, module, operation, footprint, source, out))
+    if operation == "median" and source.ndim == 2:
+        yield Peer("NPP", partial(npp_median, len(footprint), source, out), skips="the border")
+        if source.dtype.kind == "u" and footprint.size % 2 == 1 and footprint.size > MOST_SORTED / 4:
+            yield Peer(HISTOGRAMS, partial(cucim_histogram, footprint, source, out))
+
+
 def prepare_flat(operation: str, options: dict[str, Any], lab: Lab) -> Trial:
     source, out = lab.random(), lab.zeros()
     footprint = footprint_of(options, source.ndim)
-    modules = NDIMAGE_MODULES if lab.on_gpu else {"SciPy": "scipy.ndimage"}
-    peers = [
-        Peer(name, partial(ndimage, module, operation, footprint, source, out)) for name, module in modules.items()
-    ]
-    if not lab.on_gpu:
-        peers.append(Peer("DIPlib", partial(diplib, operation, footprint, source, lab.threads)))
-        if opencv_takes(operation, footprint, source.dtype.name):
-            peers.append(Peer("OpenCV", partial(opencv, operation, footprint, source, out, lab.threads)))
-    elif operation == "median" and source.ndim == 2:
-        peers.append(Peer("NPP", partial(npp_median, len(footprint), source, out), skips="the border"))
+    peers = list(flat_peers(operation, footprint, source, out, lab))
 
     def exact(block: Array) -> Array:
         result = np.empty_like(block)
@@ -147,9 +163,9 @@ def analyses(on_gpu: bool) -> Iterator[Analysis]:
 
     for dtype in (U8, U16, F32):
         for size in (3, 5):
-            yield row("A1", "median", dtype, PLANE, faster(2.5, "NPP", *NDIMAGE_MODULES), size=size)
+            yield row("A1", "median", dtype, PLANE, faster(2.5, *GPU_MEDIANS), size=size)
     for size in (9, 15, 31):
-        yield row("A2", "median", U16, PLANE, faster(15, "NPP", *NDIMAGE_MODULES), size=size)
+        yield row("A2", "median", U16, PLANE, faster(15, *GPU_MEDIANS), size=size)
     for size, times in ((3, 10), (5, 20)):
         yield row("A3", "median", U16, STACK, faster(times), size=size)
     for shape, size, factor in ((LARGE_PLANE, 5, 1.5), (LARGE_PLANE, 31, 3), (LARGE_PLANE, 101, 4), (cube, 9, 2.5)):

@@ -35,19 +35,28 @@ TEST_P(RankFilter, EveryRouteAgreesWithTheReference) {
       // Sliding, along x and across it.
       {Shape("yx", {35, 24}), Median{.radius = 8.0, .ignore_nan = true}},
       {Shape("yx", {250, 1}), Median{.size = {{"y", 51}, {"x", 3}}, .border = Border::constant}},
+      // A GPU's sorted tiles, several along each axis.
+      {Shape("yx", {45, 50}), Median{.size = 7, .ignore_nan = true}},
+      {Shape("zyx", {12, 13, 14}), Median{.size = 4}},
+      {Shape("zyx", {9, 8, 34}), Percentile{.p = 70, .radius = 2.0, .border = Border::mirror}},
       // For 8 bits, histograms of columns.
       {Shape("yx", {2, 270}), Median{.size = 19, .border = Border::symmetric}},
       {Shape("zyx", {5, 6, 7}), Percentile{.p = 80, .size = 7}},
-      // Boxes: at once, in blocks of rows, in stages along a row, in two steps, and too long for a GPU's tile.
+      // Boxes: at once, in blocks of rows, in stages along a row, in two steps, too long for a GPU's tile, and in
+      // groups.
       {wide, Erode{.size = 3}},
       {tall, Dilate{.size = {{"y", 8}, {"x", 2}}}},
       {Shape("yx", {2, 2200}), Erode{.size = {{"x", 27}}}},
       {deep, Dilate{.size = 3}},
       {Shape("yx", {130, 3}), Erode{.size = {{"y", 251}}, .border = Border::wrap}},
+      {Shape("yx", {1300, 2}), Erode{.size = {{"y", 520}}}},
+      {Shape("yx", {60, 70}), Dilate{.size = 41, .border = Border::constant}},
       // Chords and parabolas.
       {wide, Erode{.radius = 1.0}},
       {deep, Dilate{.radius = 2.0}},
-      {colour, Background{.radius = 2.0}}};
+      {colour, Background{.radius = 2.0}},
+      {Shape("yx", {3, 300}), Background{.radius = {{"x", 140.0}}}},
+      {small, Background{.radius = 21.0, .light = true}}};
   constexpr std::array types{DType::uint8, DType::int16, DType::float32, DType::float64};
   const auto make = [&](std::int64_t i) {
     Case result;

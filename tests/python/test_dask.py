@@ -63,6 +63,26 @@ def test_no_seams(chunks, chosen, is_integer):
     assert_array_equal(lazy.compute(), whole, strict=True)
 
 
+@pytest.mark.parametrize("border", ["replicate", "constant", "symmetric", "mirror", "wrap"])
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("median", {"size": 3, "ignore_nan": True}),
+        ("percentile", {"p": 20, "size": (1, 9, 4)}),
+        ("erode", {"size": (2, 1, 12)}),
+        ("close", {"radius": 2}),
+        ("tophat", {"footprint": np.array([[1, 0, 0, 1], [0, 1, 1, 0]])}),
+        ("background", {"radius": (0, 6, 3)}),
+    ],
+)
+def test_no_seams_in_rank_filters(name, options, border):
+    array = np.random.default_rng(1).random((5, 17, 23), np.float32) * 50
+    array[0, 7, 9] = np.nan
+    filtered = getattr(tamis.Pipeline(), name)(**options, border=border)
+    lazy = filtered(da.from_array(array, ((1, 4), (8, 1, 8), (10, 13))), axes="zyx")
+    assert_array_equal(lazy.compute(), filtered(array, axes="zyx"), strict=True)
+
+
 WHOLE_IMAGE_STEPS = st.one_of(
     steps("normalize"),
     steps("normalize", zscore=st.just(True), over=st.just("c")),

@@ -6,17 +6,18 @@
 #include <utility>
 
 #include "cuda/rank/job.hpp"
+#include "cuda/rank/tuning.hpp"
 
 namespace tamis::cuda {
 
 namespace {
 
-/// A tile of a larger box loads more for its borders than a second trip would.
-constexpr std::int64_t longest_fused_box = 48;
-
 std::unique_ptr<Kernel> prepare_tiled_rank(const Step& step) {
   const auto& rank = std::get<Rank>(step.rule);
-  if (rank.rule->kind == RankRule::Kind::percentile) return prepare_tiled_percentile(step);
+  if (rank.rule->kind == RankRule::Kind::percentile) {
+    std::unique_ptr<Kernel> small = prepare_small_percentile(step);
+    return small ? std::move(small) : prepare_sorted_tile(step);
+  }
   if (rank.rule->kind == RankRule::Kind::parabola) return prepare_tiled_parabola(step);
   return is_box_extremum(rank) ? prepare_tiled_box(step) : prepare_tiled_chords(step);
 }
@@ -27,7 +28,8 @@ std::vector<Step> split_rank(const Step& step) {
   const auto& rank = std::get<Rank>(step.rule);
   if (!is_box_extremum(rank)) return {step};
   const Slot across = longest_across(rank);
-  const bool fuses = std::max(rank.size[across], rank.size[slot_x]) <= longest_fused_box;
+  const bool fuses =
+      std::max(rank.size[across], rank.size[slot_x]) <= tuning::tried("RANK_FUSE", tuning::longest_fused_box);
   std::vector<Step> parts;
   if (fuses) parts.push_back(along_only(step, std::array{across, slot_x}));
   for (const Slot slot : all_slots) {

@@ -2,120 +2,173 @@
 // a window is a fixed offset.
 #pragma once
 
-#include "core/arithmetic.hpp"
+#include <cstdio>
+
 #include "cuda/device/launch.cuh"
-#include "cuda/rank/windows.cuh"
+#include "cuda/rank/tile.hpp"
+#include "cuda/rank/tuning.hpp"
+#include "cuda/rank/words.cuh"
 #include "cuda/runtime/limits.hpp"
 
 namespace tamis::cuda {
 
-template <class T>
+/// Calls `visit(i)` for each i below `count`, in one of the block's threads.
+template <class Visit>
+__device__ __forceinline__ void share_out(unsigned count, const Visit& visit) {
+#pragma unroll 1
+  for (unsigned i = threadIdx.x; i < count; i += blockDim.x) visit(i);
+}
+
+template <class Word>
 class SharedTile {
  public:
   /// Every thread of the block calls it.
-  __device__ __forceinline__ SharedTile(const RankJob& job, const RankTile& tile) : job_(job), tile_(tile) {
-    // Channels that may be interleaved go to blocks that run side by side, and meet in the cache.
-    constexpr int fastest_first[] = {slot_c, slot_x, slot_y, slot_z, slot_t};
-    std::int64_t corner[slot_count];
-    unsigned rest = blockIdx.x;
-#pragma unroll
-    for (const int slot : fastest_first) {
-      const AxisMap& axis = job.axes[slot];
-      const int length = slot == slot_x ? RankTile::width : slot == tile.across ? tile.height : 1;
-      const auto tiles = static_cast<unsigned>(ceil_div(axis.out.size(), length));
-      const std::int64_t first = axis.out.begin + std::int64_t{rest % tiles} * length;
-      rest /= tiles;
-      corner[slot] = first - job.anchor[slot];
-      out_ += axis.out_offset(first);
-      const auto outputs = static_cast<int>(smaller_key<std::int64_t>(axis.out.end - first, length));
-      if (slot == slot_x) width_ = outputs;
-      if (slot == tile.across) height_ = outputs;
-    }
-    locate(corner);
+  __device__ __forceinline__ explicit SharedTile(const TiledJob& job)
+      : job_(job),
+        tile_(job.tile),
+        x_(first(slot_x)),
+        out_(job.out + job.axes[slot_x].out_offset(x_)),
+        out_columns_(
+            static_cast<unsigned>(smaller_key<std::int64_t>(job.axes[slot_x].out.end - x_, layers * tile_.width()))) {
+    share_out(tile_.listed_rows + tile_.out_rows, [&](int i) { list_row(i); });
     __syncthreads();
-    has_nan_ = __syncthreads_or(load_inputs() ? 1 : 0) != 0;
   }
 
+  template <class T = Word>
   [[nodiscard]] __device__ T* inputs() const {
-    return reinterpret_cast<T*>(shared_memory<std::int64_t>() + tile_.inputs[slot_x] + tile_.rows);
+    return reinterpret_cast<T*>(shared_memory<std::byte>() + tile_.list_bytes);
   }
-  [[nodiscard]] __device__ T* spare() const { return inputs() + tile_.rows * tile_.pitch; }
-  [[nodiscard]] __device__ bool has_nan() const { return has_nan_; }
+  [[nodiscard]] __device__ Word* spare() const { return inputs() + tile_.listed_words(); }
+  [[nodiscard]] __device__ int in_place(int row) const { return places()[row]; }
+  [[nodiscard]] __device__ int out_place(int row) const { return places()[tile_.listed_rows + row]; }
 
-  /// A thread keeps to one column, and takes every `row_step`th row or group of rows.
-  static constexpr int row_step = RankTile::threads / RankTile::width;
-  [[nodiscard]] __device__ static int column() { return static_cast<int>(threadIdx.x) % RankTile::width; }
-  [[nodiscard]] __device__ static int first_row() { return static_cast<int>(threadIdx.x) / RankTile::width; }
-  /// The rows in which this thread's column has an output.
-  [[nodiscard]] __device__ int rows() const { return column() < width_ ? height_ : 0; }
-  /// Where the window of that output begins.
-  [[nodiscard]] __device__ int corner_of(int row) const { return row * tile_.strides[tile_.across] + column(); }
+  /// Calls `take(row, column, word)` for each input of the listed rows. A thread reads one column of a batch of rows at
+  /// a time.
+  template <class Take>
+  __device__ __forceinline__ void read(const Take& take) const {
+    constexpr int batch = tuning::rank_batch;
+    const unsigned columns = tile_.columns();
+    share_out(tile_.listed_rows / batch * columns, [&](unsigned item) {
+      const int row = item / columns * batch;
+      const int column = item % columns;
+      const std::byte* starts[layers];
+#pragma unroll
+      for (int layer = 0; layer < layers; ++layer) {
+        starts[layer] =
+            job_.in + job_.axes[slot_x].in_offset(x_ - job_.anchor[slot_x] + column + layer * tile_.width());
+      }
+      Word words[batch];
+      read_words(
+          job_, [&](int i, int layer) { return starts[layer] + offsets()[row + i]; }, words);
+#pragma unroll
+      for (int i = 0; i < batch; ++i) take(row + i, column, words[i]);
+    });
+  }
 
-  __device__ void write(int row, T result) const {
-    write_ranked(job_, out_ + row * job_.axes[tile_.across].out_stride + column() * job_.axes[slot_x].out_stride,
-                 result);
+  /// Fills `inputs`.
+  __device__ __forceinline__ void load() const {
+    read([&](int row, int column, Word word) { inputs()[row * tile_.pitch() + column] = word; });
+    __syncthreads();
+  }
+
+  /// The same, and says whether any is a NaN.
+  __device__ __forceinline__ bool load_and_find_nan() const {
+    Word largest{};
+    bool found = false;
+    read([&](int row, int column, Word word) {
+      inputs()[row * tile_.pitch() + column] = word;
+      if constexpr (std::is_floating_point_v<Word>) {
+        found |= word != word;
+      } else {
+        largest = larger_key(largest, word);
+      }
+    });
+    if constexpr (!std::is_floating_point_v<Word>) {
+      for (int layer = 0; layer < layers; ++layer) found |= is_nan_key(job_, key_in(largest, layer));
+    }
+    return __syncthreads_or(found ? 1 : 0) != 0;
+  }
+
+  /// Calls `visit(row, column)` for the first output of each run of n rows.
+  template <int n, class Visit>
+  __device__ __forceinline__ void for_each_run(const Visit& visit) const {
+    const int width_bits = __ffs(tile_.width()) - 1;
+    share_out(tile_.out_rows / n << width_bits, [&](int i) { visit((i >> width_bits) * n, i & (tile_.width() - 1)); });
+  }
+
+  /// Those of n rows, from `row` on.
+  template <int n>
+  __device__ __forceinline__ void write(int row, int column, Word (&results)[n]) const {
+    std::byte* starts[layers];
+#pragma unroll
+    for (int layer = 0; layer < layers; ++layer) {
+      const unsigned x = column + layer * tile_.width();
+      starts[layer] = out_ + (x < out_columns_ ? x * job_.axes[slot_x].out_stride : missing);
+    }
+    // They are all read before the first store, which the compiler must take to change them.
+    std::int64_t rows[n];
+#pragma unroll
+    for (int i = 0; i < n; ++i) rows[i] = offsets()[tile_.listed_rows + row + i];
+    write_words(
+        job_, [&](int i, int layer) { return starts[layer] + rows[i]; }, results);
   }
 
  private:
-  /// Finds each column and then each row in the array.
-  __device__ __forceinline__ void locate(const std::int64_t (&corner)[slot_count]) const {
-    const int columns = tile_.inputs[slot_x];
-    for (int i = static_cast<int>(threadIdx.x); i < columns + tile_.rows; i += RankTile::threads) {
-      std::int64_t offset = 0;
-      if (i < columns) {
-        offset = job_.axes[slot_x].in_offset(corner[slot_x] + i);
+  static constexpr int layers = layers_in<Word>;
+
+  [[nodiscard]] __device__ std::int64_t* offsets() const { return shared_memory<std::int64_t>(); }
+  [[nodiscard]] __device__ int* places() const {
+    return reinterpret_cast<int*>(offsets() + tile_.listed_rows + tile_.out_rows);
+  }
+
+  /// The index of the tile's first output.
+  [[nodiscard]] __device__ __forceinline__ std::int64_t first(int slot) const {
+    const unsigned tile = job_.tiles[slot] == 1 ? 0 : blockIdx.x / job_.block_steps[slot] % job_.tiles[slot];
+    return job_.axes[slot].out.begin + std::int64_t{tile} * (tile_.outputs[slot] * (slot == slot_x ? layers : 1));
+  }
+
+  __device__ __forceinline__ void list_row(int i) const {
+    const bool is_input = i < tile_.listed_rows;
+    const unsigned row = is_input ? i : i - tile_.listed_rows;
+    const int* const lengths = is_input ? tile_.inputs : tile_.outputs;
+    const int* const steps = is_input ? tile_.in_steps : tile_.out_steps;
+    std::int64_t offset = 0;
+    int place = 0;
+#pragma unroll 1
+    for (int slot = 0; slot < slot_x; ++slot) {
+      const AxisMap& axis = job_.axes[slot];
+      const int position = lengths[slot] == 1 ? 0 : row / steps[slot] % lengths[slot];
+      const std::int64_t index = first(slot) + position;
+      place += position * tile_.strides[slot];
+      if (is_input) {
+        offset += axis.in_offset(index - job_.anchor[slot]);
       } else {
-        int rest = i - columns;
-#pragma unroll
-        for (int slot = slot_y; slot >= 0; --slot) {
-          offset += job_.axes[slot].in_offset(corner[slot] + rest % tile_.inputs[slot]);
-          rest /= tile_.inputs[slot];
-        }
-      }
-      shared_memory<std::int64_t>()[i] = offset;
-    }
-  }
-
-  /// Each warp takes rows, several at once. It returns whether this thread has met the key of a NaN.
-  __device__ __forceinline__ bool load_inputs() const {
-    constexpr int warps = RankTile::threads / warp_size;
-    constexpr int batch = 5;
-    const std::int64_t* const columns = shared_memory<std::int64_t>();
-    const std::int64_t* const rows = columns + tile_.inputs[slot_x];
-    bool found = false;
-    for (int x = static_cast<int>(threadIdx.x) % warp_size; x < tile_.inputs[slot_x]; x += warp_size) {
-      const std::int64_t column = columns[x];
-      for (int first = static_cast<int>(threadIdx.x) / warp_size; first < tile_.rows; first += batch * warps) {
-        T samples[batch];
-#pragma unroll
-        for (int i = 0; i < batch; ++i) {
-          const int row = first + i * warps;
-          samples[i] = row < tile_.rows ? read_ranked<T>(job_, column + rows[row]) : T{0};
-        }
-#pragma unroll
-        for (int i = 0; i < batch; ++i) {
-          const int row = first + i * warps;
-          if (row < tile_.rows) inputs()[row * tile_.pitch + x] = samples[i];
-          if constexpr (std::is_integral_v<T>) found |= samples[i] > static_cast<T>(job_.code.last);
-        }
+        offset += index < axis.out.end ? axis.out_offset(index) : missing;
       }
     }
-    return found;
+    offsets()[i] = is_input && i >= tile_.rows ? missing : offset;
+    places()[i] = place;
   }
 
-  const RankJob& job_;
+  const TiledJob& job_;
   const RankTile& tile_;
-  std::int64_t out_ = 0;
-  int width_ = 0;
-  int height_ = 0;
-  bool has_nan_ = false;
+  /// Of the first output.
+  std::int64_t x_;
+  std::byte* out_;
+  unsigned out_columns_;
 };
 
 template <class... Parameters>
-void launch_tiles(void (*kernel)(RankJob, RankTile, Parameters...), const RankJob& job, const RankTile& tile,
-                  Stream stream, const std::type_identity_t<Parameters>&... arguments) {
-  resident_blocks(reinterpret_cast<const void*>(kernel), RankTile::threads, tile.shared_bytes);
-  launch(kernel, {tile.blocks(job), RankTile::threads, tile.shared_bytes, stream}, job, tile, arguments...);
+void launch_tiles(void (*kernel)(TiledJob, Parameters...), const TiledJob& job, int threads, Stream stream,
+                  const std::type_identity_t<Parameters>&... arguments) {
+  threads = tuning::tried("RANK_T", threads);
+  if (tuning::tried("RANK_SAY", 0) != 0) {
+    std::printf("[%dx%dx%d %dK] ", job.tile.outputs[slot_z], job.tile.outputs[slot_y], job.tile.width(),
+                static_cast<int>(job.tile.shared_bytes >> 10));
+    std::fflush(stdout);
+  }
+  resident_blocks(reinterpret_cast<const void*>(kernel), threads, job.tile.shared_bytes);
+  launch(kernel, {job.blocks, threads, job.tile.shared_bytes, stream}, job, arguments...);
 }
 
 }  // namespace tamis::cuda

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <limits>
 
+#include "cuda/device/keys.cuh"
 #include "cuda/reduce/cell_samples.cuh"
 #include "cuda/reduce/reduce.hpp"
 #include "plan/statistics/line_statistic.hpp"
@@ -27,7 +28,7 @@ struct ProjectedLines {
   }
 };
 
-__global__ void __launch_bounds__(tuning::projection_threads)
+__global__ void __launch_bounds__(tuning::projection_threads, 4)
     line_statistic_kernel(const __grid_constant__ ProjectedLines lines, Statistic statistic, DType from, DType to) {
   const std::int64_t line = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (line >= lines.walk.size()) return;
@@ -50,6 +51,25 @@ struct Slices {
   bool are_fastest;
 };
 
+/// Lowers each of `least` to the key of the sample in its lane.
+template <class Bits>
+__device__ __forceinline__ void lower_to_keys(uint4& least, const uint4& samples, const KeyCode& code) {
+  using Word = std::conditional_t<sizeof(Bits) == 2, KeyPair, Bits>;
+  Word lowest[sizeof(uint4) / sizeof(Word)];
+  Word words[sizeof(uint4) / sizeof(Word)];
+  memcpy(lowest, &least, sizeof least);
+  memcpy(words, &samples, sizeof samples);
+  if constexpr (sizeof(Bits) == 2) {
+    PairCode(code).make_keys(words);
+  } else {
+#pragma unroll
+    for (Word& word : words) word = code.key(word);
+  }
+#pragma unroll
+  for (unsigned i = 0; i < sizeof(uint4) / sizeof(Word); ++i) lowest[i] = smaller_key(lowest[i], words[i]);
+  memcpy(&least, lowest, sizeof least);
+}
+
 /// It finds the least key, and the falling code makes that the largest sample.
 template <class Bits, int width>
 __global__ void __launch_bounds__(tuning::projection_threads)
@@ -61,32 +81,32 @@ __global__ void __launch_bounds__(tuning::projection_threads)
   const bool exists = line < lines.walk.size();
   const Walk::Offsets start = lines.start(exists ? line : 0);
 
-  Vector<Bits> least;
-#pragma unroll
-  for (int x = 0; x < width; ++x) least.lanes[x] = std::numeric_limits<Bits>::max();
-  const auto lower = [&](int x, Bits key) { least.lanes[x] = key < least.lanes[x] ? key : least.lanes[x]; };
+  using Loaded = std::conditional_t<width == 1, Bits, uint4>;
+  Loaded lowest;
+  memset(&lowest, 0xff, sizeof lowest);
   constexpr int loads = tuning::reduce_loads * (width == 1 ? 2 : 1);
   const std::int64_t step = slices.count * lines.pitch;
   const std::byte* from = lines.walk.in + start.in + slice * lines.pitch;
   for (std::int64_t i = slice; exists && i < lines.length; i += loads * slices.count, from += loads * step) {
-    Vector<Bits> loaded[loads];
+    Loaded loaded[loads];
 #pragma unroll
     for (int k = 0; k < loads; ++k) {
       // Taking a sample again changes nothing.
-      const std::byte* const address = i + k * slices.count < lines.length ? from + k * step : from;
-      if constexpr (width == 1) {
-        loaded[k].lanes[0] = __ldg(reinterpret_cast<const Bits*>(address));
-      } else {
-        loaded[k] = as_vector<Bits>(__ldg(reinterpret_cast<const uint4*>(address)));
-      }
+      loaded[k] = __ldg(reinterpret_cast<const Loaded*>(i + k * slices.count < lines.length ? from + k * step : from));
     }
 #pragma unroll
-    for (int k = 0; k < loads; ++k) {
-#pragma unroll
-      for (int x = 0; x < width; ++x) lower(x, code.key(loaded[k].lanes[x]));
+    for (const Loaded& samples : loaded) {
+      if constexpr (width == 1) {
+        lowest = smaller_key(lowest, code.key(samples));
+      } else {
+        lower_to_keys<Bits>(lowest, samples, code);
+      }
     }
   }
 
+  Vector<Bits> least;
+  memcpy(&least, &lowest, sizeof lowest);
+  const auto lower = [&](int x, Bits key) { least.lanes[x] = smaller_key(key, least.lanes[x]); };
   Bits* const shared = shared_memory<Bits>() + (slice * columns + column) * width;
   for (int half = slices.count / 2; half > 0; half /= 2) {
 #pragma unroll

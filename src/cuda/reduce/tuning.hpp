@@ -15,7 +15,7 @@ inline constexpr int most_shared_bins = 80 << 10;
 
 inline constexpr int projection_threads = 256;
 /// With fewer threads than this at one line each, the lines of an extreme are cut into slices.
-inline constexpr int projection_threads_wanted = 1 << 18;
+inline constexpr int projection_threads_wanted = 1 << 17;
 inline constexpr int least_slice = 8;
 
 }  // namespace tamis::cuda::tuning

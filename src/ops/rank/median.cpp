@@ -1,11 +1,11 @@
 // The median and other percentiles of a window.
 #include "tamis/ops/median.hpp"
 
-#include <cmath>
 #include <vector>
 
 #include "ops/rank/ignore_nan.hpp"
 #include "ops/rank/window.hpp"
+#include "ops/statistics/grouped_analysis.hpp"
 
 namespace tamis {
 
@@ -17,9 +17,8 @@ void plan_median(Builder& builder, const Median& options) {
 
 void plan_percentile(Builder& builder, const Percentile& options) {
   if (!options.p) builder.refuse("give ", "p"_option, ", from 0 to 100");
-  const double p = *options.p;
-  if (std::isnan(p) || p < 0 || p > 100) builder.refuse("p"_option, " is ", p, "; it must be from 0 to 100");
-  append_rank(builder, options, {.percent = p, .ignores_nan = options.ignore_nan});
+  check_percent(builder, "p"_option, *options.p);
+  append_rank(builder, options, {.percent = *options.p, .ignores_nan = options.ignore_nan});
 }
 
 template <class Kind>

@@ -1,0 +1,32 @@
+// Block sizes and cut-offs of the rank kernels.
+#pragma once
+
+#include <cstdlib>
+
+namespace tamis::cuda::tuning {
+
+/// For trying values out.
+inline int tried(const char* name, int usual) {
+  const char* const text = std::getenv(name);
+  return text != nullptr ? std::atoi(text) : usual;
+}
+
+inline constexpr int rank_threads = 256;
+/// The rows that a thread loads at once. Loads of one sample need so many in flight to keep the memory busy.
+inline constexpr int rank_batch = 12;
+/// What starting a block costs, and each row that it loads, in words of its tile.
+inline constexpr int rank_block_cost = 2000;
+inline constexpr int rank_row_cost = 16;
+/// A tile of this size takes twice as long for each word, since few blocks then share a multiprocessor.
+inline constexpr int rank_crowding_bytes = 100 << 10;
+
+/// A tile of a larger box loads more for its borders than a second trip would.
+inline constexpr int longest_fused_box = 48;
+/// Beyond this length, a box goes through the array itself.
+inline constexpr int longest_tiled_box = 512;
+/// From this length on, the extremum of each group of samples is worth a pass of its own.
+inline constexpr int grouped_box_from = 40;
+
+inline constexpr int most_sorting_threads = 512;
+
+}  // namespace tamis::cuda::tuning
