@@ -45,7 +45,8 @@ Painter balls(const Shape& shape, int count, double radius, double z_spacing) {
   Random random(7);
   std::vector<std::array<double, 3>> centres(count);
   for (auto& centre : centres) {
-    for (std::size_t i = 0; i < 3; ++i) centre[i] = random.real(0, static_cast<double>(shape.length(axis_named("zyx"[i])) - 1));
+    for (std::size_t i = 0; i < 3; ++i)
+      centre[i] = random.real(0, static_cast<double>(shape.length(axis_named("zyx"[i])) - 1));
   }
   return [=](double z, double y, double x) {
     return std::ranges::any_of(centres, [&](const auto& centre) {
@@ -85,7 +86,8 @@ class Landscape : public OnEachDevice {
       least = error.least_bytes;
     }
     for (const std::int64_t budget : {least, least + 8 * image.shape().count()}) {
-      EXPECT_TRUE(same_bits(apply(image, {operation}, Context(budgeted(budget))), result)) << "in " << budget << " bytes";
+      EXPECT_TRUE(same_bits(apply(image, {operation}, Context(budgeted(budget))), result))
+          << "in " << budget << " bytes";
     }
     return result;
   }
@@ -159,9 +161,9 @@ TEST_P(Landscape, SplitOfTouchingBalls) {
   const Shape volume("zyx", {20, 70, 50});
   const Shape plane("yx", {200, 180});
   const Array stack = painted(spaced(volume, DType::uint8, 0.6, 0.25, 0.25), balls(volume, 20, 9, 2.4));
-  EXPECT_GT(largest(check(stack, Split{.sigma = {{"z", 0.8}, {"yx", 2.0}}})), largest(label(stack, {})));
+  EXPECT_GT(largest(check(stack, Split{.sigma = {{"z", 0.8}, {"yx", 2.0}}})), largest(label(stack, Label{})));
   const Array picture = painted({plane, DType::uint8}, balls(plane, 60, 10, 1));
-  EXPECT_GT(largest(check(picture, Split{.sigma = 1.5})), largest(label(picture, {})));
+  EXPECT_GT(largest(check(picture, Split{.sigma = 1.5})), largest(label(picture, Label{})));
 }
 
 TEST_P(Landscape, SplitLosesNoObject) {

@@ -56,7 +56,8 @@ void plan(Builder& builder, const Deskew& options) {
     builder.refuse("it needs planes of y and x along z, but the axes are ", shape.letters(),
                    "; if the scan goes by another name, rename it with ", "axes"_option);
   }
-  const auto [cosine, sine] = turn_of(builder, options.angle);
+  const Turn turn = turn_of(builder, options.angle);
+  const double cosine = turn.cosine, sine = turn.sine;
   if (std::abs(sine) < 1e-3) {
     builder.refuse("angle"_option, " is ", options.angle.value_or(0),
                    ", so all planes would lie in one; give the angle between the sheet and the scan, such as ",

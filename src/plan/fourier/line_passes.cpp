@@ -65,8 +65,8 @@ RowChange<T> magnitudes(bool log) {
 /// The gains are stored for a block in which the axes of length 1 come first, and for half of its last axis.
 double stored_gain(const StoredGains& gains, Triple n, Triple k) {
   while (n[2] == 1 && product(n) > 1) {
-    std::ranges::rotate(n, n.begin() + 2);
-    std::ranges::rotate(k, k.begin() + 2);
+    std::rotate(n.begin(), n.begin() + 2, n.end());
+    std::rotate(k.begin(), k.begin() + 2, k.end());
   }
   if (k[2] > n[2] / 2) k = {opposite(k[0], n[0]), opposite(k[1], n[1]), opposite(k[2], n[2])};
   return gains.half[(k[0] * n[1] + k[1]) * (n[2] / 2 + 1) + k[2]];
