@@ -32,9 +32,13 @@ def simple_itk(mask: Array, threads: int) -> Run:
     return partial(sitk.SignedMaurerDistanceMap, sitk.GetImageFromArray((~mask).view(U8)), squaredDistance=False)
 
 
-def prepare(lab: Lab) -> Trial:
+def blobs(lab: Lab) -> Array:
     field = lab.call(tamis.Pipeline().gaussian(3), lab.random(F32))()
-    mask, out = field <= field.mean() + field.std(), lab.zeros(F32)
+    return field > field.mean() + field.std()
+
+
+def prepare(lab: Lab) -> Trial:
+    mask, out = ~blobs(lab), lab.zeros(F32)
     edt = "distance_transform_edt"
     if lab.on_gpu:
         peers = [
