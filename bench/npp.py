@@ -10,7 +10,7 @@ from bench.machine import Run
 from bench.workload import Array, Workload, gaussian_weights
 
 BORDER_REPLICATE = 2
-INTERPOLATION = {"cubic": 4, "area": 8}
+INTERPOLATION = {"linear": 2, "cubic": 4, "area": 8}
 
 
 class Pair(ctypes.Structure):

@@ -1,5 +1,6 @@
 // Each thread reads the taps of its outputs where they lie, and a block's tile is compact, so that they come from the
-// first cache. Away from the ends of the window a tap is a fixed step from the first.
+// first cache. Away from the ends of the window a tap is a fixed step from the first, and several outputs are under way
+// at once. The others are made one by one.
 #include "cuda/remap/places.cuh"
 #include "cuda/remap/tuning.hpp"
 
@@ -24,7 +25,8 @@ __device__ __noinline__ Work blend_anywhere(const RemapJob& job, const std::byte
 #pragma unroll
   for (int a = 0; a < 3; ++a) {
     const double whole = floor(position[a]);
-    fractions[a] = static_cast<Work>(position[a] - whole);
+    fractions[a] = std::is_same_v<Work, float> ? FixedPosition(position[a], fixed_span - whole).fraction
+                                               : static_cast<Work>(position[a] - whole);
     const std::int64_t first = static_cast<std::int64_t>(whole) - job.axes[a].before();
 #pragma unroll
     for (int k = 0; k < (a > 0 || is_deep ? taps : 1); ++k) {
@@ -38,40 +40,7 @@ __device__ __noinline__ Work blend_anywhere(const RemapJob& job, const std::byte
       return is_missing(offset) ? static_cast<Work>(job.value) : load_as<Work, decltype(type)>(in + offset);
     });
   });
-  return result;
-}
-
-template <int taps, bool is_deep>
-__device__ __forceinline__ float blend_inside(const RemapJob& job, const std::byte* in,
-                                              const InSpace<double>& position) {
-  InSpace<float> fractions;
-#pragma unroll
-  for (int a = 0; a < 3; ++a) {
-    const double whole = floor(position[a]);
-    fractions[a] = static_cast<float>(position[a] - whole);
-    in += static_cast<unsigned>(whole - job.origins[a]) * job.maps[a].in_stride;
-  }
-  float result;
-  with_type<float>(job.batch.in_type, [&](auto type) {
-    result = blend<taps, is_deep>(job.narrow_weights, fractions, [&](int i, int j, int k) {
-      return load_as<float, decltype(type)>(in + i * job.tap_steps[0] + j * job.tap_steps[1] + k * job.tap_steps[2]);
-    });
-  });
-  return result;
-}
-
-template <class Work, int taps, bool is_deep>
-__device__ __forceinline__ Work value_at(const RemapJob& job, const std::byte* in, const InSpace<double>& p) {
-  const auto is_inside = [&](int a) { return p[a] >= job.interiors[a].low && p[a] < job.interiors[a].high; };
-  Work result;
-  if (std::is_same_v<Work, float> && is_inside(0) && is_inside(1) && is_inside(2)) {
-    result = blend_inside<taps, is_deep>(job, in, p);
-  } else if (has_place(job, p)) {
-    result = blend_anywhere<Work, taps, is_deep>(job, in, p[0], p[1], p[2]);
-  } else {
-    return static_cast<Work>(job.value);
-  }
-  return isfinite(result) ? result : weigh_at<Work>(job, in, p[0], p[1], p[2]);
+  return isfinite(result) ? result : weigh_at<Work>(job, in, z, y, x);
 }
 
 __device__ __forceinline__ void copy_nearest(const RemapJob& job, const std::byte* in, const InSpace<double>& position,
@@ -89,60 +58,132 @@ __device__ __forceinline__ void copy_nearest(const RemapJob& job, const std::byt
   });
 }
 
-template <class Work, int taps, bool is_deep>
-__global__ void __launch_bounds__(1 << tuning::remap_thread_bits, taps < 4 ? 4 : 2)
-    direct_remap_kernel(const __grid_constant__ RemapJob job) {
-  // Short blends are unrolled, so that all of the field is on its way before the first waits for it.
-  constexpr int together = taps <= 2 && std::is_same_v<Work, float> ? tuning::remap_rows : 1;
-  const RemapThread thread(job);
-  RemapWalk walk(job, thread);
-  const int row_step = 1 << job.block.bits[1];
-#pragma unroll 1
-  for (int done = 0; done < thread.rows; done += together) {
-    Work moves[together][3];
+/// The field's sample for a thread's row with that number.
+__device__ __forceinline__ const std::byte* move_of(const RemapJob& job, const RemapThread& thread, int a, int row) {
+  const auto& [data, strides] = job.field[a];
+  return data + (thread.first[0] * strides[0] + thread.first[1] * strides[1] + thread.first[2] * strides[2]) +
+         (row << job.block.bits[1]) * strides[1];
+}
+
+template <class Work, int taps, bool is_deep, bool has_field>
+__device__ __forceinline__ void remap_anywhere(const RemapJob& job, const RemapThread& thread, const RemapWalk& walk,
+                                               int row) {
+  InSpace<double> position = walk.at(row);
 #pragma unroll
-    for (int a = 0; a < 3; ++a) {
-      const auto& [data, strides] = job.field[a];
-      if (data == nullptr) continue;
-      const std::byte* const first = data + thread.first[0] * strides[0] +
-                                     (thread.first[1] + done * row_step) * strides[1] + thread.first[2] * strides[2];
-#pragma unroll
-      for (int r = 0; r < together; ++r) {
-        const std::byte* const at = first + r * row_step * strides[1];
-        const bool is_wide = std::is_same_v<Work, double> && job.is_field_wide;
-        moves[r][a] = done + r >= thread.rows ? 0 : is_wide ? load_as<Work, double>(at) : load_as<Work, float>(at);
-      }
+  for (int a = 0; a < 3; ++a) {
+    if (!has_field || job.field[a].data == nullptr) continue;
+    const std::byte* const move = move_of(job, thread, a, row);
+    const bool is_wide = std::is_same_v<Work, double> && job.is_field_wide;
+    position[a] += is_wide ? load_as<double, double>(move) : load_as<double, float>(move);
+  }
+  std::byte* const out = thread.out + (row << job.block.bits[1]) * job.maps[1].out_stride;
+  if constexpr (taps == 1) {
+    copy_nearest(job, thread.in, position, out);
+  } else {
+    auto result = static_cast<Work>(job.value);
+    if (has_place(job, position)) {
+      result = blend_anywhere<Work, taps, is_deep>(job, thread.in, position[0], position[1], position[2]);
     }
-#pragma unroll
-    for (int r = 0; r < together; ++r) {
-      if (done + r >= thread.rows) return;
-      InSpace<double> position = walk.next();
-#pragma unroll
-      for (int a = 0; a < 3; ++a) {
-        if (job.field[a].data != nullptr) position[a] += moves[r][a];
-      }
-      std::byte* const out = thread.out + (done + r) * row_step * job.maps[1].out_stride;
-      if constexpr (taps == 1) {
-        copy_nearest(job, thread.in, position, out);
-      } else {
-        store(out, job.batch.out_type, value_at<Work, taps, is_deep>(job, thread.in, position));
-      }
-    }
+    store(out, job.batch.out_type, result);
   }
 }
 
+/// Makes those of `n` rows that lie in the interior and are finite, and gives a bit for each of the others.
+template <int n, int taps, bool is_deep, bool has_field>
+__device__ __forceinline__ unsigned remap_interior(const RemapJob& job, const RemapThread& thread,
+                                                   const RemapWalk& walk, int first_row) {
+  const int count = min(n, thread.rows - first_row);
+  float moves[3][n]{};
+#pragma unroll
+  for (int a = 0; a < 3; ++a) {
+    if (!has_field || job.field[a].data == nullptr) continue;
+    const std::byte* move = move_of(job, thread, a, first_row);
+#pragma unroll
+    for (int r = 0; r < n; ++r, move += job.field[a].strides_bytes[1] * (1 << job.block.bits[1])) {
+      if (r < count) moves[a][r] = load_as<float, float>(move);
+    }
+  }
+  const auto& [z, y, x] = job.interiors;
+  const std::byte* const origin = thread.in + (z.offset + y.offset + x.offset);
+  const std::byte* firsts[n];
+  InSpace<float> fractions[n];
+  unsigned left = 0;
+#pragma unroll
+  for (int r = 0; r < n; ++r) {
+    const InSpace<double> position = walk.at(first_row, r);
+    bool is_inside = true;
+    firsts[r] = origin;
+#pragma unroll
+    for (int a = 0; a < 3; ++a) {
+      const FixedPosition fixed(has_field ? position[a] + moves[a][r] : position[a], job.interiors[a].bias);
+      is_inside &= fixed.whole < job.interiors[a].length;
+      fractions[r][a] = fixed.fraction;
+      firsts[r] += std::int64_t{static_cast<int>(fixed.whole)} * job.interiors[a].stride_bytes;
+    }
+    // If any row is inside, the origin has its taps too, and stands in for those that are not.
+    if (!is_inside) {
+      firsts[r] = origin;
+      left |= 1U << r;
+    }
+  }
+  const unsigned all = (1U << count) - 1;
+  if ((left & all) == all) return all;
+  float results[n];
+  with_type<float>(job.batch.in_type, [&](auto type) {
+#pragma unroll
+    for (int r = 0; r < n; ++r) {
+      results[r] = blend<taps, is_deep>(job.narrow_weights, fractions[r], [&](int i, int j, int k) {
+        const auto& steps = job.interiors;
+        return load_as<float, decltype(type)>(
+            firsts[r] + (std::int64_t{i * steps[0].tap_bytes} + j * steps[1].tap_bytes + k * steps[2].tap_bytes));
+      });
+    }
+  });
+#pragma unroll
+  for (int r = 0; r < n; ++r) left |= isfinite(results[r]) ? 0 : 1U << r;
+  const std::int64_t row_stride = job.maps[1].out_stride * (1 << job.block.bits[1]);
+  store_line(thread.out + first_row * row_stride, row_stride, job.batch.out_type, results, count);
+  return left & all;
+}
+
+template <class Work, int taps, bool is_deep, bool has_field>
+__global__ void __launch_bounds__(1 << tuning::remap_thread_bits, taps == 4 ? 2
+                                                                  : is_deep ? 3
+                                                                            : 4)
+    direct_remap_kernel(const __grid_constant__ RemapJob job) {
+  const RemapThread thread(job);
+  const RemapWalk walk(job, thread);
+  unsigned left = (1U << thread.rows) - 1;
+  if constexpr (std::is_same_v<Work, float> && taps > 1) {
+    constexpr int together = taps == 2 ? tuning::remap_rows_together : 1;
+    left = 0;
+#pragma unroll 1
+    for (int row = 0; row < thread.rows; row += together) {
+      left |= remap_interior<together, taps, is_deep, has_field>(job, thread, walk, row) << row;
+    }
+  }
+#pragma unroll 1
+  for (; left != 0; left &= left - 1) {
+    remap_anywhere<Work, taps, is_deep, has_field>(job, thread, walk, __ffs(static_cast<int>(left)) - 1);
+  }
+}
+
+/// Only short blends in float32 gain from an instance that looks for no field.
 template <class Work>
-auto direct_kernel_for(int taps, bool is_deep) {
-  if (taps == 1) return direct_remap_kernel<Work, 1, false>;
-  if (taps == 2) return is_deep ? direct_remap_kernel<Work, 2, true> : direct_remap_kernel<Work, 2, false>;
-  return is_deep ? direct_remap_kernel<Work, 4, true> : direct_remap_kernel<Work, 4, false>;
+auto direct_kernel_for(int taps, bool is_deep, bool has_field) {
+  if (taps == 1) return direct_remap_kernel<double, 1, false, true>;
+  if (taps == 4) return is_deep ? direct_remap_kernel<Work, 4, true, true> : direct_remap_kernel<Work, 4, false, true>;
+  if (std::is_same_v<Work, float> && !has_field) {
+    return is_deep ? direct_remap_kernel<float, 2, true, false> : direct_remap_kernel<float, 2, false, false>;
+  }
+  return is_deep ? direct_remap_kernel<Work, 2, true, true> : direct_remap_kernel<Work, 2, false, true>;
 }
 
 }  // namespace
 
 void launch_direct_remap(const RemapJob& job, int taps, bool is_wide, Stream stream) {
-  const bool is_deep = job.axes[0].taps > 1;
-  launch(is_wide ? direct_kernel_for<double>(taps, is_deep) : direct_kernel_for<float>(taps, is_deep),
+  const auto kernel_for = is_wide ? direct_kernel_for<double> : direct_kernel_for<float>;
+  launch(kernel_for(taps, job.axes[0].taps > 1, job.field[2].data != nullptr),
          {job.blocks, job.block.threads(), 0, stream}, job);
 }
 

@@ -11,7 +11,7 @@
 
 namespace tamis::cuda {
 
-/// How a block covers its tile. A thread keeps its z and x, and goes down `rows` rows.
+/// How a block covers its tile. A thread keeps its z and x, and goes down `rows` rows, which are fewer than 32.
 struct RemapBlock {
   /// The threads along z, y and x, as powers of two.
   InSpace<int> bits{};
@@ -40,6 +40,23 @@ struct Displacement {
   InSpace<std::int64_t> strides_bytes{};
 };
 
+/// Kernels count up to this many samples from an origin. A position plus this, less the origin, has the whole samples
+/// in its upper word and the fraction in its lower.
+inline constexpr double fixed_span = 0x1p20;
+
+/// The positions along an axis whose taps all lie in the window's first interval.
+struct Interior {
+  /// `fixed_span` less the first of them.
+  double bias = 0;
+  /// In whole samples.
+  unsigned length = 0;
+  int stride_bytes = 0;
+  /// From one tap to the next; 0 if there is only one.
+  int tap_bytes = 0;
+  /// Of the first position's first tap.
+  std::int64_t offset = 0;
+};
+
 struct RemapJob {
   /// Along t and c.
   Batch batch;
@@ -53,11 +70,7 @@ struct RemapJob {
   InSpace<Displacement> field;
   bool is_field_wide;
 
-  /// The positions whose taps all lie in the window's first interval, and the floor of the least of them that could.
-  InSpace<Range> interiors;
-  InSpace<double> origins;
-  /// From one tap to the next, in bytes; 0 along an axis that has one.
-  InSpace<std::int64_t> tap_steps;
+  InSpace<Interior> interiors;
 
   RemapBlock block;
   /// The digits of a block's number, the fastest first. The items of the batch come first if they are interleaved, and

@@ -52,7 +52,7 @@ struct RemapThread {
   std::byte* out;
 };
 
-/// The positions of a thread's outputs, one row after another.
+/// The positions of a thread's outputs.
 class RemapWalk {
  public:
   __device__ __forceinline__ RemapWalk(const RemapJob& job, const RemapThread& thread)
@@ -64,12 +64,13 @@ class RemapWalk {
     }
   }
 
-  /// With the bits of `MapRow::at`.
-  __device__ __forceinline__ InSpace<double> next() {
+  /// Of the row `later` after `row`, with the bits of `MapRow::at`.
+  [[nodiscard]] __device__ __forceinline__ InSpace<double> at(int row, int later = 0) const {
+    double y = fma(static_cast<double>(row), step_, y_);
+    if (later != 0) y = fma(static_cast<double>(later), step_, y);
     InSpace<double> position;
 #pragma unroll
-    for (int a = 0; a < 3; ++a) position[a] = from_z_[a] + job_.axes[a].row.slopes[1] * y_ + from_x_[a];
-    y_ += step_;
+    for (int a = 0; a < 3; ++a) position[a] = from_z_[a] + job_.axes[a].row.slopes[1] * y + from_x_[a];
     return position;
   }
 
@@ -83,6 +84,21 @@ class RemapWalk {
   double step_;
   InSpace<double> from_z_;
   InSpace<double> from_x_;
+};
+
+/// A position, cut off 32 bits after the point. One addition does that, where conversions take several times as long.
+struct FixedPosition {
+  /// `bias` is `fixed_span` less a whole origin.
+  __device__ __forceinline__ FixedPosition(double position, double bias) {
+    constexpr unsigned upper_word_of_span = 0x41300000;
+    const double sum = __dadd_rd(position, bias);
+    whole = static_cast<unsigned>(__double2hiint(sum)) - upper_word_of_span;
+    fraction = static_cast<float>(static_cast<unsigned>(__double2loint(sum))) * 0x1p-32F;
+  }
+
+  /// From the origin. It is at least `fixed_span` for a position that is below the origin, too far, or NaN.
+  unsigned whole;
+  float fraction;
 };
 
 __device__ __forceinline__ bool has_place(const RemapJob& job, const InSpace<double>& position) {

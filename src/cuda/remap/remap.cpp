@@ -4,9 +4,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <limits>
 #include <optional>
+#include <stdexcept>
 
 #include "core/samples.hpp"
 #include "cuda/remap/job.hpp"
@@ -92,6 +95,29 @@ std::optional<StagedBox> box_for(const RemapRule& rule, const RemapBlock& block,
   return best;
 }
 
+Interior interior_of(const RemapAxis& axis, const AxisMap& map) {
+  const Interval held = map.in.first;
+  const double first = std::max(static_cast<double>(held.begin + axis.before()), std::ceil(axis.domain.low));
+  const double end =
+      std::min(static_cast<double>(held.end + axis.before() + 1 - axis.taps), std::floor(axis.domain.high));
+  const std::int64_t stride = held.size() > 1 ? map.in_stride : 0;
+  if (end <= first || std::abs(stride) > gib / 2) return {};
+  return {.bias = fixed_span - first,
+          .length = static_cast<unsigned>(std::min(end - first, fixed_span)),
+          .stride_bytes = static_cast<int>(stride),
+          .tap_bytes = axis.taps > 1 ? static_cast<int>(stride) : 0,
+          .offset = (static_cast<std::int64_t>(first) - axis.before() - held.begin) * stride};
+}
+
+// TRIAL
+std::array<int, 7> trial() {
+  std::array<int, 7> v{};
+  if (const char* s = std::getenv("TAMIS_REMAP")) {
+    std::sscanf(s, "%d,%d,%d,%d,%d,%d,%d", &v[0], &v[1], &v[2], &v[3], &v[4], &v[5], &v[6]);
+  }
+  return v;
+}
+
 class RemapKernel final : public Kernel {
  public:
   explicit RemapKernel(const Step& step)
@@ -101,6 +127,13 @@ class RemapKernel final : public Kernel {
                  working_type(step.out_type) == DType::float64 || is_field_wide()),
         block_(direct_block(step)) {
     stage();
+    // TRIAL
+    if (const auto v = trial(); v[0] > 0) {
+      block_ = {{v[1], v[2], v[3]}, v[4], v[5] != 0};
+      box_ = v[0] == 2 ? box_for(rule_, block_, max_shared_bytes()) : std::nullopt;
+      if (v[0] == 2 && !box_) throw std::runtime_error("no box");
+      group_ = v[6];
+    }
   }
 
   void run(Inputs in, const Window& out, const Queue& queue) const override {
@@ -158,11 +191,7 @@ class RemapKernel final : public Kernel {
     for (std::size_t a = 0; a < space_slots.size(); ++a) {
       const RemapAxis& axis = job.axes[a];
       const AxisMap& map = job.maps[a] = axis_map(step_, space_slots[a], axis.border, image, out);
-      job.origins[a] = static_cast<double>(map.in.first.begin + axis.before());
-      // Kernels count from the origin in 32 bits.
-      const double end = job.origins[a] + static_cast<double>(std::min(map.in.first.size() - axis.taps + 1, gib));
-      job.interiors[a] = {std::max(job.origins[a], axis.domain.low), std::min(end, axis.domain.high)};
-      job.tap_steps[a] = axis.taps > 1 ? map.in_stride : 0;
+      job.interiors[a] = interior_of(axis, map);
       tiles[a] = ceil_div(map.out.size(), block_.tile(a));
       if (a < rule_.first_displaced()) continue;
       const Window field = in[1 + a - rule_.first_displaced()].narrowed(region);
@@ -173,7 +202,7 @@ class RemapKernel final : public Kernel {
     }
     const Batch::Dimension& fastest = job.batch.dimensions[0];
     const bool is_interleaved = job.batch.rank > 0 && std::abs(fastest.stride.out) < std::abs(job.maps[2].out_stride);
-    const std::int64_t group = job.axes[0].taps > 1 ? std::min(tiles[0], tuning::remap_depth_group) : 1;
+    const std::int64_t group = job.axes[0].taps > 1 ? std::min(tiles[0], group_) : 1;
     const std::int64_t groups = ceil_div(tiles[0], group);
     job.blocks = job.batch.size * group * groups * tiles[1] * tiles[2];
     // Any more, and the launch refuses them.
@@ -190,6 +219,7 @@ class RemapKernel final : public Kernel {
   const RemapRule& rule_;
   bool is_wide_;
   RemapBlock block_;
+  std::int64_t group_ = tuning::remap_depth_group;
   std::optional<StagedBox> box_;
 };
 

@@ -10,33 +10,50 @@ namespace tamis::cuda {
 
 namespace {
 
-/// A warp takes a row, and each lane every 32nd sample of it. `offsets` are those along z, then y, then x.
+/// A warp takes a row, and each lane every 32nd sample of it, and goes on along z, or in a plane along y. `offsets` are
+/// those along z, then y, then x. `is_even` if those of the axis that it goes along are all one stride apart.
+template <bool is_deep>
 __device__ __forceinline__ void stage_box(const RemapJob& job, const StagedBox& box, const InSpace<int>& extents,
-                                          const std::int64_t* offsets, const std::byte* in, float* samples) {
+                                          const std::int64_t* offsets, bool is_even, const std::byte* in,
+                                          float* samples) {
   const int warps = static_cast<int>(blockDim.x) / warp_size;
+  const int warp = static_cast<int>(threadIdx.x) / warp_size;
   const std::int64_t* const rows = offsets + extents[0];
   const std::int64_t* const columns = rows + extents[1];
-  const auto value = static_cast<float>(job.value);
+  const std::int64_t* const line = is_deep ? offsets : rows;
+  const int length = extents[is_deep ? 0 : 1];
+  const int first = is_deep ? 0 : warp;
+  const int step = is_deep ? 1 : warps;
+  const int to_step = is_deep ? box.plane : warps * box.pitch;
+  const std::int64_t from_step = step * job.maps[is_deep ? 0 : 1].in_stride;
+  if (first >= length) return;
   with_type<float>(job.batch.in_type, [&](auto type) {
-    using T = decltype(type);
+    const auto copy = [](float* to, const std::byte* from) {
+      if constexpr (std::is_same_v<decltype(type), float>) {
+        __pipeline_memcpy_async(to, from, sizeof(float));
+      } else {
+        *to = load_as<float, decltype(type)>(from);
+      }
+    };
 #pragma unroll 1
     for (int x = threadIdx.x % warp_size; x < extents[2]; x += warp_size) {
 #pragma unroll 1
-      for (int y = threadIdx.x / warp_size; y<extents[1]; y += extents[0]> 1 ? warps : extents[1]) {
-        // A volume is gone through along z, and a plane along y.
-        const bool is_deep = extents[0] > 1;
+      for (int y = warp; y < extents[1]; y += is_deep ? warps : extents[1]) {
         const std::int64_t base = columns[x] + (is_deep ? rows[y] : offsets[0]);
-        const std::int64_t* next = is_deep ? offsets : rows + y;
-        const std::int64_t* const end = is_deep ? rows : columns;
         float* to = samples + y * box.pitch + x;
+        if (is_even && !is_missing(base)) {
+          const std::byte* from = in + (base + line[first]);
 #pragma unroll 4
-        for (; next < end; next += is_deep ? 1 : warps, to += is_deep ? box.plane : warps * box.pitch) {
-          const std::int64_t offset = base + *next;
-          if constexpr (std::is_same_v<T, float>) {
-            if (is_missing(offset)) *to = value;
-            if (!is_missing(offset)) __pipeline_memcpy_async(to, in + offset, sizeof(float));
+          for (int i = first; i < length; i += step, from += from_step, to += to_step) copy(to, from);
+          continue;
+        }
+#pragma unroll 2
+        for (int i = first; i < length; i += step, to += to_step) {
+          const std::int64_t offset = base + line[i];
+          if (is_missing(offset)) {
+            *to = static_cast<float>(job.value);
           } else {
-            *to = is_missing(offset) ? value : load_as<float, T>(in + offset);
+            copy(to, in + offset);
           }
         }
       }
@@ -61,29 +78,32 @@ __global__ void __launch_bounds__(is_deep ? 512 : 256, is_deep ? 2 : 4)
   auto* const offsets = shared_memory<std::int64_t>();
   auto* const samples = reinterpret_cast<float*>(offsets + box.table_size());
   InSpace<int> extents;
-  InSpace<double> origins;
+  InSpace<double> biases;
+  bool is_even = false;
   int listed = 0;
 #pragma unroll
   for (int a = 0; a < 3; ++a) {
     const Interval side = job.axes[a].indices(job.axes[a].row.over(tile));
     extents[a] = static_cast<int>(side.size());
-    origins[a] = static_cast<double>(side.begin + job.axes[a].before());
+    biases[a] = fixed_span - static_cast<double>(side.begin + job.axes[a].before());
+    const Interval held = job.maps[a].in.first;
+    if (a == (is_deep ? 0 : 1)) is_even = held.begin <= side.begin && side.end <= held.end;
 #pragma unroll 1
     for (int i = threadIdx.x; i < extents[a]; i += blockDim.x)
       offsets[listed + i] = job.maps[a].in_offset(side.begin + i);
     listed += extents[a];
   }
   __syncthreads();
-  if (extents[0] > 0) stage_box(job, box, extents, offsets, thread.in, samples);
+  if (extents[0] > 0) stage_box<is_deep>(job, box, extents, offsets, is_even, thread.in, samples);
   __syncthreads();
 
   const int y_step = job.axes[1].taps > 1 ? box.pitch : 0;
   const bool blends_x = job.axes[2].taps > 1;
-  RemapWalk walk(job, thread);
+  const RemapWalk walk(job, thread);
   std::byte* out = thread.out;
 #pragma unroll 1
   for (int r = 0; r < thread.rows; ++r, out += job.maps[1].out_stride * (1 << job.block.bits[1])) {
-    const InSpace<double> position = walk.next();
+    const InSpace<double> position = walk.at(r);
     auto result = static_cast<float>(job.value);
     const bool is_placed = is_deep ? job.axes[0].has(position[0]) : extents[0] > 0;
     if (is_placed && job.axes[1].has(position[1]) && job.axes[2].has(position[2])) {
@@ -91,9 +111,9 @@ __global__ void __launch_bounds__(is_deep ? 512 : 256, is_deep ? 2 : 4)
       const float* first = samples;
 #pragma unroll
       for (int a = is_deep ? 0 : 1; a < 3; ++a) {
-        const double whole = floor(position[a]);
-        fractions[a] = static_cast<float>(position[a] - whole);
-        first += static_cast<int>(whole - origins[a]) * (a == 0 ? box.plane : a == 1 ? box.pitch : 1);
+        const FixedPosition fixed(position[a], biases[a]);
+        fractions[a] = fixed.fraction;
+        first += fixed.whole * (a == 0 ? box.plane : a == 1 ? box.pitch : 1);
       }
       const auto blend_with = [&](int x_step) {
         return blend<taps, is_deep>(job.narrow_weights, fractions, [&](int z, int y, int x) {

@@ -15,7 +15,9 @@ inline constexpr InSpace<int> straight_volume_threads{2, 0, 6};
 inline constexpr InSpace<int> turned_plane_threads{0, 4, 4};
 inline constexpr InSpace<int> turned_volume_threads{2, 2, 4};
 /// The rows that each of those threads takes.
-inline constexpr int remap_rows = 4;
+inline constexpr int remap_rows = 8;
+/// Of those, the rows whose short blends are under way at once.
+inline constexpr int remap_rows_together = 4;
 /// A map keeps rows if a step along x leaves its row by less than this.
 inline constexpr double straight_slope = 0.1;
 /// Blocks for so many tiles along z run side by side, and meet in the cache.
