@@ -26,6 +26,8 @@ struct Affine {
   PerAxis<Border> border{};
   std::optional<double> value{};
   std::optional<DType> dtype{};
+  /// Beyond the outermost samples the result is `value`, whatever the border.
+  bool confine = false;
 };
 
 inline void affine(const ConstView& in, const View& out, const Affine& options, const Context& context = {}) {

@@ -22,6 +22,10 @@ struct Warp {
   PerAxis<Border> border{};
   std::optional<double> value{};
   std::optional<DType> dtype{};
+  /// out[p] = in[u(p)], on the grid of the field.
+  bool positions = false;
+  /// Beyond the outermost samples the result is `value`, whatever the border.
+  bool confine = false;
 };
 
 inline void warp(const ConstView& in, const View& out, const Warp& options, const Context& context = {}) {

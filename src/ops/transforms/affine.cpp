@@ -67,8 +67,9 @@ void plan(Builder& builder, const Affine& options) {
   const std::size_t rank = spatial_axes_in(builder.shape()).size();
   Remapping remapping{.result = affine_shape(builder, options),
                       .method = options.method,
-                      .borders = transform_borders(builder, options),
-                      .antialias = options.antialias};
+                      .borders = confinable_borders(builder, options),
+                      .antialias = options.antialias,
+                      .ends_at_samples = options.confine};
   if (options.transform) {
     const SpaceMap motion = map_of(builder, "transform"_option, options.transform->rows, rank, 0);
     const Geometry& grid = options.like ? options.like->geometry : builder.image().geometry;
@@ -100,7 +101,8 @@ Declarations declare_affine() {
             option<&Affine::transform>("transform", "FILE", "A linear transform of ITK or ANTs: .tfm, .txt or .mat"),
             option<&Affine::size>("size", "N", "The result's lengths, per axis (default the input's)"),
             option<&Affine::like>("like", "FILE", "The result has the grid of that image"),
-            option<&Affine::antialias>("antialias", "", "Smooth an axis first where the map shrinks it")}),
+            option<&Affine::antialias>("antialias", "", "Smooth an axis first where the map shrinks it"),
+            confine_option<Affine>()}),
        .examples = {"stack.tif sheared.tif --matrix shear.txt",
                     "stack.tif aligned.tif --transform rigid.tfm --like labels.tif"},
        .doctest = R"(

@@ -22,6 +22,20 @@ Borders transform_borders(const Builder& builder, const Kind& options) {
   return builder.borders(options.border, options.value, Border::constant);
 }
 
+/// With `confine`, the constant has a use under any border.
+template <class Kind>
+Borders confinable_borders(const Builder& builder, const Kind& options) {
+  if (!options.confine) return transform_borders(builder, options);
+  Borders borders = builder.borders(options.border, std::nullopt, Border::constant);
+  borders.value = options.value.value_or(0);
+  return borders;
+}
+
+template <class Kind>
+Option confine_option() {
+  return option<&Kind::confine>("confine", "", "Give the constant beyond the outermost samples, whatever the border");
+}
+
 /// `own`, and then the method, the border and the type.
 template <class Kind>
 std::vector<Option> with_interpolation(

@@ -145,7 +145,10 @@ RemapRule prepare_remapping(Builder& builder, const Remapping& remapping, const 
     const bool is_rounded = between[a] && method == Interpolant::nearest;
     axis.row.offset += is_rounded ? nearest_bias : static_cast<double>(margins[a]);
     axis.domain = {-16 * farthest_position, 16 * farthest_position};
-    if (remapping.is_confined[a]) {
+    if (remapping.ends_at_samples) {
+      const double first = is_rounded ? nearest_bias : static_cast<double>(margins[a]);
+      axis.domain = {first - remapping.slack, first + static_cast<double>(extents[slot] - 1) + remapping.slack};
+    } else if (remapping.is_confined[a]) {
       const double first = static_cast<double>(margins[a]) - (is_rounded ? 0 : nearest_bias);
       axis.domain = {first, first + static_cast<double>(extents[slot])};
     } else if (axis.border == Border::constant) {

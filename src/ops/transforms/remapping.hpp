@@ -31,6 +31,8 @@ struct Remapping {
   bool antialias = false;
   /// Along these axes, the outputs beyond the extent of the input are the constant, whatever the border.
   InSpace<bool> is_confined{};
+  /// The same along every axis, for the outputs beyond the centres of the outermost samples.
+  bool ends_at_samples = false;
   /// An axis whose positions all miss whole numbers by less than this is not interpolated.
   double slack = 1e-9;
   /// As in `RemapRule`.

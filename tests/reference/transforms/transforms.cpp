@@ -23,6 +23,15 @@ double radians(std::optional<double> degrees) { return degrees.value_or(0) * std
 
 double length_of(const Shape& shape, Axis axis) { return static_cast<double>(shape.length(axis)); }
 
+/// The share of a place, which if `confine` is none beyond the outermost samples.
+std::vector<Share> share_at(Place place, const Shape& shape, bool confine) {
+  for (const Axis axis : spatial_axes_of(shape)) {
+    double& position = along(place, axis);
+    if (confine && (position < -1e-9 || position > length_of(shape, axis) - 1 + 1e-9)) position = std::nan("");
+  }
+  return {Share{place}};
+}
+
 Image mapped(const Image& input, const Affine& options) {
   if (has_alpha(input)) return weighed_by_alpha(input, options, mapped);
   const std::vector<Axis> axes = spatial_axes_of(input.description.shape);
@@ -47,7 +56,7 @@ Image mapped(const Image& input, const Affine& options) {
       for (std::size_t b = 0; b < axes.size(); ++b)
         along(place, axes[a]) += options.matrix[a][b] * along(output, axes[b]);
     }
-    return std::vector{Share{place}};
+    return share_at(place, input.description.shape, options.confine);
   });
 }
 
@@ -55,7 +64,7 @@ Operation random_affine(Random& random, const Description& image) {
   const std::vector<Axis> axes = spatial_axes_of(image.shape);
   const std::size_t turn = random.chance(0.2) ? 1 : 0;
   const double spread = random.pick({0.1, 0.6, 0.6, 2.0, 40.0});
-  Affine options{.antialias = spread < 10 && random.chance(0.7)};
+  Affine options{.antialias = spread < 10 && random.chance(0.7), .confine = random.chance(0.25)};
   for (std::size_t a = 0; a < axes.size(); ++a) {
     const bool is_whole = random.chance(0.2);
     const auto number = [&](double most) {
@@ -146,9 +155,10 @@ Operation random_deskew(Random& random, const Description& image) {
 
 Image warped(const Image& image, const Warp& options) {
   if (has_alpha(image)) return weighed_by_alpha(image, options, warped);
-  const Shape& shape = image.description.shape;
+  Shape shape = image.description.shape;
   const std::vector<Axis> axes = spatial_axes_of(shape);
   const Image field = load(options.field.view.value());  // NOLINT(bugprone-unchecked-optional-access)
+  for (const Axis axis : axes) shape = with_length(shape, axis, field.description.shape.length(axis));
   return interpolated(image, shape, sampling_of(image, options), [&](const Place& output) {
     Place place = output;
     for (std::size_t a = 0; a < axes.size(); ++a) {
@@ -158,9 +168,9 @@ Image warped(const Image& image, const Warp& options) {
             axis == Axis::c ? static_cast<std::int64_t>(a) : static_cast<std::int64_t>(along(output, axis));
         offset = offset * field.description.shape.length(axis) + index;
       }
-      along(place, axes[a]) += field.values[offset];
+      along(place, axes[a]) = field.values[offset] + (options.positions ? 0 : along(output, axes[a]));
     }
-    return std::vector{Share{place}};
+    return share_at(place, image.description.shape, options.confine);
   });
 }
 
@@ -173,6 +183,10 @@ Operation random_warp(Random& random, const Description& image) {
   std::vector<std::int64_t> lengths;
   for (const char name : letters)
     lengths.push_back(name == 'c' ? std::ssize(axes) : image.shape.length(axis_named(name)));
+  const bool positions = random.chance(0.3);
+  for (std::size_t i = 0; positions && i < letters.size(); ++i) {
+    if (is_spatial(axis_named(letters[i]))) lengths[i] = random.integer(1, lengths[i] + 3);
+  }
   using enum DType;
   const Array field(
       Description{Shape(letters, lengths), random.pick({float32, float32, float32, float64, int16, float16})});
@@ -186,7 +200,7 @@ Operation random_warp(Random& random, const Description& image) {
                : random.chance(0.1)             ? 0
                                                 : decimal(random, -most, most));
   }
-  return with_sampling(random, image, Warp{.field = field});
+  return with_sampling(random, image, Warp{.field = field, .positions = positions, .confine = random.chance(0.25)});
 }
 
 const bool has_affine = define<Affine>(mapped, {.draw = random_affine, .cases = 250});
