@@ -17,7 +17,7 @@ const std::vector<Tool>& tools() {
       {"preview",
        "INPUT OUTPUT.png",
        "Draw a contrast-stretched picture, of three slices for a volume",
-       {Group::reading, Group::running},
+       {Group::marks, Group::reading, Group::running},
        {"stack.tif look.png"},
        preview},
       {"devices", "", "List the CPU and the GPUs", {Group::json, Group::running}, {"--json"}, devices},

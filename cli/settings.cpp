@@ -66,8 +66,8 @@ std::vector<syntax::Setting<Settings>> running_options() {
 }
 
 /// In the order of `Group`.
-const std::array<OptionGroup, 6>& all_groups() {
-  static const std::array<OptionGroup, 6> groups{{
+const std::array<OptionGroup, 7>& all_groups() {
+  static const std::array<OptionGroup, 7> groups{{
       {"Running", running_options()},
       {"Reading",
        {{{"--axes", "LETTERS", "The input's axes, slowest first, from tczyx or ncdhw, as in yxc"}, set_axes},
@@ -91,6 +91,9 @@ const std::array<OptionGroup, 6>& all_groups() {
         option<&Settings::format>("--format", "EXT", "The outputs' extension, as in nii.gz (default the input's)")}},
       {"Output", {option<&Settings::json>("--json", "", "Print JSON")}},
       {"Statistics", {option<&Settings::stats>("--stats", "", "Read every sample for the minimum, maximum and mean")}},
+      {"Marks",
+       {option<&Settings::overlay>("--overlay", "LABELS", "Outline the labels of this image"),
+        option<&Settings::points>("--points", "TABLE", "Draw a ring around each position of this table")}},
   }};
   return groups;
 }

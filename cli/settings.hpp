@@ -21,6 +21,8 @@ struct Settings {
   WriteOptions write;
   std::optional<std::string> output_dir;
   std::optional<std::string> format;
+  std::optional<std::string> overlay;
+  std::optional<std::string> points;
   bool quiet = false;
   bool verbose = false;
   bool json = false;
@@ -28,7 +30,7 @@ struct Settings {
 };
 
 /// Each command takes the options of some groups.
-enum class Group { running, reading, writing, batches, json, stats };
+enum class Group { running, reading, writing, batches, json, stats, marks };
 
 struct OptionGroup {
   std::string_view heading;

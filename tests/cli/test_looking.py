@@ -65,7 +65,7 @@ def test_devices(tamis):
 def test_preview_shows_three_slices_in_true_proportion(tamis, tmp_path):
     z, y, x = np.ogrid[-10:11, -30:31, -40:41]
     np.save(tmp_path / "ball.npy", np.where((3 * z) ** 2 + y**2 + x**2 < 20**2, 1100, 1000).astype(np.uint16))
-    tamis("preview", "ball.npy", "look.png", "--input-spacing", "z=3,yx=1")
+    tamis("preview", "ball.npy", "look.png", "--input-spacing", "z=3,yx=1", "--no-labels")
     picture = np.asarray(Image.open(tmp_path / "look.png"))
     assert picture.shape == (61 + 4 + 63, 81 + 4 + 63)
     for panel in (picture[:61, :81], picture[:61, -63:], picture[-63:, :81]):
@@ -91,3 +91,35 @@ def test_preview_tints_channels_and_stretches_each(tamis, tmp_path):
     np.save(tmp_path / "in.npy", channels)
     tamis("preview", "in.npy", "look.png", "--axes", "tcyx")
     assert np.asarray(Image.open(tmp_path / "look.png"))[0, [0, 9]].tolist() == [[0, 255, 0], [255, 0, 255]]
+
+
+def test_preview_gives_each_label_a_colour_and_outlines_it_on_the_image(tamis, tmp_path):
+    labels = np.zeros((40, 60), np.uint32)
+    labels[5:20, 5:20], labels[5:20, 20:35], labels[25:35, 40:55] = 1, 2, 4_000_000_000
+    np.save(tmp_path / "labels.npy", labels)
+    np.save(tmp_path / "in.npy", np.tile(np.linspace(0, 1, 60), (40, 1)))
+    tamis("preview", "labels.npy", "labels.png", "--labels")
+    tamis("preview", "in.npy", "plain.png")
+    tamis("preview", "in.npy", "both.png", "--overlay", "labels.npy")
+    filled, plain, both = (np.asarray(Image.open(tmp_path / f"{name}.png")) for name in ("labels", "plain", "both"))
+    assert len(np.unique(filled.reshape(-1, 3), axis=0)) == 4
+    assert not filled[labels == 0].any()
+    edges = (labels != 0) & sum(np.roll(labels, step, axis) != labels for step in (-1, 1) for axis in (0, 1)).astype(
+        bool
+    )
+    np.testing.assert_array_equal(both, np.where(edges[..., None], filled, plain[..., None]))
+
+    np.save(tmp_path / "other.npy", labels[1:])
+    assert "y=39, x=60" in tamis("preview", "in.npy", "no.png", "--overlay", "other.npy", status=2).stderr
+
+
+def test_preview_rings_the_points_near_each_slice(tamis, tmp_path):
+    np.save(tmp_path / "in.npy", np.zeros((31, 41, 51), np.float32))
+    (tmp_path / "spots.csv").write_text("z,y,x\n16,8,10\n2,30,40\n15,nan,1e300\n")
+    tamis("preview", "in.npy", "look.png", "--points", "spots.csv")
+    ring = np.argwhere((np.asarray(Image.open(tmp_path / "look.png")) == (255, 255, 0)).all(-1))
+    assert len(ring) > 20
+    np.testing.assert_allclose(np.hypot(*(ring - (8, 10)).T), 5, atol=0.5)
+
+    (tmp_path / "flat.csv").write_text("y,x\n8,10\n")
+    assert "no column z" in tamis("preview", "in.npy", "no.png", "--points", "flat.csv", status=2).stderr
