@@ -16,6 +16,7 @@ from bench.cpu import Cpu
 from bench.files import file_jobs
 from bench.gpu import Gpu
 from bench.jobs import jobs
+from bench.light_sheet import light_sheet_jobs
 from bench.machine import Machine
 from bench.measure import Bench, has_peers
 from bench.nuclei import nuclei_jobs
@@ -93,7 +94,8 @@ def main() -> int:
         every_job = (*jobs(arguments.shrink, with_peers, arguments.patience), *file_jobs(arguments.shrink))
         tasks = [job for job in every_job if is_wanted(*job[:2])]
     if not arguments.sweep:
-        tasks += [job for job in nuclei_jobs(arguments.device, arguments.shrink, with_peers) if is_wanted(*job[:2])]
+        for chains in (nuclei_jobs, light_sheet_jobs):
+            tasks += [job for job in chains(arguments.device, arguments.shrink, with_peers) if is_wanted(*job[:2])]
     if not (workloads or analyses or tasks or results):
         parser.error(f"--rows and --match leave nothing to run on --device {arguments.device}")
 

@@ -57,8 +57,11 @@ def time_process(patience: float, *words: str | Path, output: Path | None = None
     peaks = []
 
     def stopwatch() -> float:
-        if output:
-            output.unlink(missing_ok=True)  # Otherwise a run waits while the disk takes the one before.
+        # Otherwise a run waits while the disk takes the one before.
+        if output and output.is_dir():
+            shutil.rmtree(output)
+        elif output:
+            output.unlink(missing_ok=True)
         milliseconds, peak = python_prints("-S", "-c", LAUNCHER, *words)
         peaks.append(peak)
         return milliseconds

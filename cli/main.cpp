@@ -1,3 +1,5 @@
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <csignal>
 
@@ -43,6 +45,14 @@ int run_chain(const CommandLine& line) {
   return process(chain, files, line.settings(line.rest.front(), process_groups));
 }
 
+/// Second inputs stay open, and a time-lapse to join may have more files than the usual soft limit of 1024.
+void allow_many_open_files() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 int run(const Words& words) {
   if (words.size() == 2 && words[0] == completion_request) return print(completions(words[1]));
   const CommandLine line(words);
@@ -69,6 +79,7 @@ int main(int count, char** arguments) {
   using namespace tamis::cli;
   // A limit on file size then gives an error, and the partial file is removed.
   std::signal(SIGXFSZ, SIG_IGN);
+  allow_many_open_files();
   int status = failure_status;
   try {
     status = run(Words(arguments + std::min(count, 1), arguments + count));

@@ -138,6 +138,26 @@ TEST(CInterface, PlansTakeNamedArraysAndGiveGeometry) {
   EXPECT_EQ(result, (Floats{112, 112, 123, 123, 234, 234, 344, 344}));
 }
 
+TEST(CInterface, APlanFindsItsShapeInTheSamples) {
+  const Floats samples{0, 5, 7, 0};
+  const tamis_layout line = layout("x", {4});
+  tamis_names* names = nullptr;
+  ASSERT_OK(tamis_names_create(&names));
+  const auto names_owner = owner(names, tamis_names_destroy);
+  ASSERT_OK(tamis_names_add(names, "more", &line, Floats{0, 9, 0, 0}.data()));
+  const char* const words = "join --with more more --along x then crop --nonzero";
+  tamis_plan* plan = nullptr;
+  expect_error(tamis_plan_create(words, names, &line, &plan), TAMIS_ARGUMENT_ERROR, "tamis_plan_create_for");
+  ASSERT_OK(tamis_plan_create_for(words, names, &line, samples.data(), nullptr, &plan));
+  const auto plan_owner = owner(plan, tamis_plan_destroy);
+  tamis_layout output;
+  ASSERT_OK(tamis_plan_output(plan, &output));
+  ASSERT_EQ(output.shape[0], 9);
+  Floats result(9);
+  ASSERT_OK(tamis_plan_run(plan, nullptr, samples.data(), nullptr, result.data(), nullptr));
+  EXPECT_EQ(result, (Floats{5, 7, 0, 0, 9, 0, 0, 0, 9}));
+}
+
 TEST(CInterface, PadsInPlaceAndFillsBorders) {
   Floats buffer{1, 2, 3, 0, 0, 0};
   tamis_layout line = layout("x", {3});

@@ -37,6 +37,7 @@ def run_examples(tamis, folder, examples):
     for name, shape, dtype, options in [
         ("stack.tif", (8, 40, 48), np.uint16, ["--input-spacing", "z=1um,yx=0.25um"]),
         ("labels.tif", (8, 20, 24), np.uint8, []),
+        ("scan.nii.gz", (8, 20, 24), np.int16, ["--input-spacing", "1mm"]),
         ("psf.tif", (5, 5, 5), np.uint8, []),
         *((name, (40, 48), np.uint8, []) for name in ("dark.tif", "flat.tif", "mask.tif")),
         ("photo.png", (30, 40, 3), np.uint8, ["--axes", "yxc"]),

@@ -13,6 +13,8 @@ from PIL import Image
 
 # By tests/cli/test_help.py, tests/python/test_docstrings.py and tests/install/test_install.py.
 RUN_ELSEWHERE = {("docs/command.md", "sh"), ("docs/python.md", "python"), ("docs/c.md", "c")}
+# By test_guides.py.
+RUN_ELSEWHERE |= {("docs/guides/light-sheet.md", "sh"), ("docs/guides/ct.md", "sh"), ("docs/guides/ct.md", "python")}
 
 NPP_VARIABLES = """
 const tamis::Description plane{tamis::Shape("yx", {30, 40})};
