@@ -1,4 +1,4 @@
-"""Runs the commands of the guides, and draws their pictures from the files that come of it: draw_guides.py TAMIS FOLDER"""
+"""Runs the commands of the guides, and draws their pictures from the results: draw_guides.py TAMIS FOLDER"""
 
 import contextlib
 import re

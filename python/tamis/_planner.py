@@ -65,7 +65,8 @@ class Planner:
                 box = tabulate(Planner((*(earlier for earlier in steps if earlier[0] != "save"), ("bounds", {}))))
                 if not all(map(len, box.values())):
                     raise ValueError("crop: every sample is 0, so nonzero=True leaves nothing")
-                region = {axis: (int(box[f"{axis}0"][0]), int(box[f"{axis}1"][0])) for axis in "zyx" if f"{axis}0" in box}
+                axes = [axis for axis in "zyx" if f"{axis}0" in box]
+                region = {axis: (int(box[f"{axis}0"][0]), int(box[f"{axis}1"][0])) for axis in axes}
                 options = {**options, "nonzero": False, "region": freeze(region)}
             steps.append((name, options))
         return Planner(tuple(steps))
