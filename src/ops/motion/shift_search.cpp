@@ -216,7 +216,7 @@ class ShiftSearch::Batch {
       const std::vector<Slope> slopes = toolkit_.find_slopes(sums(std::ssize(matches)), probes, queue());
       std::vector<Probe> next;
       for (std::size_t i = 0; i < probes.size(); ++i) {
-        const Ascent ascent(std::span(slopes).subspan(i * correlation_blurs, correlation_blurs));
+        const Ascent ascent{std::span(slopes).subspan(i * correlation_blurs, correlation_blurs)};
         Probe probe = probes[i];
         for (std::size_t axis = 0; axis < 3; ++axis) probe.at[axis] += ascent.step[axis];
         if (step < most_steps && std::ranges::any_of(ascent.step, [](double d) { return std::abs(d) > settled_step; })) {
