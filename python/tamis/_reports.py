@@ -10,7 +10,7 @@ from typing import Any
 def warn(messages: Iterable[str]) -> None:
     """Passes on the library's advice, as coming from the first line outside this package."""
     frame, level = sys._getframe(), 1
-    while frame.f_back and os.path.dirname(frame.f_code.co_filename) == os.path.dirname(__file__):
+    while frame.f_back and frame.f_code.co_filename.startswith(os.path.dirname(__file__) + os.sep):
         frame, level = frame.f_back, level + 1
     for message in messages:
         warnings.warn(message, stacklevel=level)

@@ -9,7 +9,12 @@ import pytest
 import tamis
 
 ROOT = Path(__file__).resolve().parents[2]
-WITH_EXAMPLES = sorted(path.stem for path in Path(tamis.__file__).parent.glob("*.py") if ">>>" in path.read_text())
+PACKAGE = Path(tamis.__file__).parent
+WITH_EXAMPLES = sorted(
+    ".".join(path.relative_to(PACKAGE).with_suffix("").parts)
+    for path in PACKAGE.rglob("*.py")
+    if ">>>" in path.read_text()
+)
 
 
 @pytest.fixture(autouse=True)

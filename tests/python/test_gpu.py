@@ -10,9 +10,12 @@ import os
 import subprocess
 import sys
 
+import ndimage_cases
 import numpy as np
 import pytest
+import scipy.ndimage
 import tamis
+import tamis.ndimage
 from numpy.testing import assert_allclose, assert_array_equal
 
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
@@ -105,6 +108,19 @@ def test_a_second_input_of_any_library_on_any_device(volume, first, second):
     table = tamis.stats(masked, mask=array_of(*second, ~inside))
     assert (table["count"], table["max"]) == (len(volume) * np.sum(~inside), 0)
     assert_array_equal(masked.tolist(), volume * inside)
+
+
+@pytest.mark.parametrize("place", [("cupy", "cuda"), ("torch", "cuda"), ("torch", "cpu")], ids="-".join)
+@pytest.mark.parametrize("call", ndimage_cases.CALLS)
+def test_ndimage(call, place):
+    like = array_of(*place, np.zeros(1))
+    expected = ndimage_cases.called(call, scipy.ndimage)
+    result = ndimage_cases.called(call, tamis.ndimage, lambda array: array_of(*place, array))
+    if getattr(expected, "ndim", 0) > 1 and "structure(" not in call:
+        assert (type(result), result.device) == (type(like), like.device)
+    ndimage_cases.assert_alike(
+        result, expected, lambda array: array.get() if place[0] == "cupy" else array.cpu().numpy()
+    )
 
 
 @pytest.mark.parametrize(
