@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,6 +17,9 @@ Array: TypeAlias = Any
 HostArray: TypeAlias = np.ndarray[Any, Any]
 
 _MODULES = {"NumPy": "numpy", "CuPy": "cupy", "PyTorch": "torch", "JAX": "jax.numpy"}
+
+# NumPy works a name out anew each time, which would take a small call longer than its work does.
+_name_of = lru_cache(64)(dtype_name)
 
 
 def is_lazy(array: Array) -> bool:
@@ -37,7 +41,7 @@ def functions_of(array: Array) -> Any:
 
 def type_of(array: Array) -> str:
     """The name of its type."""
-    return str(dtype_name(array.dtype))
+    return str(_name_of(array.dtype))
 
 
 def is_complex(array: Array) -> bool:

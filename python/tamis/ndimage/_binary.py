@@ -181,6 +181,8 @@ class _Sweep:
             lengths = tuple((length - 1) * times + 1 for length in window.lengths)
             box = Window(lengths, tuple(anchor * times for anchor in window.anchors))
             return _Sweep(box, self.outside, self.grows).apply(image)
+        if is_lazy(image) and times > max(image.shape, default=1):  # Only the samples tell when it stops.
+            return on_whole(self.repeat, "bool", image, mask, times)
         while times > 0:
             steps = min(times, _STEPS_PER_TRIP) if mask is None else 1
             before, image, times = image, _within(mask, image, self.apply(image, steps)), times - steps

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from tamis import _operands
 from tamis.ndimage._arrays import (
     Array,
     accepted,
@@ -65,9 +66,9 @@ def distance_transform_cdt(
     image = _mask_of(input)
     is_taxicab = _is_taxicab(metric, image.ndim)
 
-    def lengths() -> Array:
+    def lengths() -> Chain:
         steps = _steps(image, is_taxicab)
-        return functions_of(image).where(steps == math.inf, -1, steps)
+        return Chain(steps).then("mask", by=_operands.second_input(steps <= sum(steps.shape), "by"), value=-1)
 
     places = partial(_places, image, is_taxicab)
     return _results(image, "int32", (return_distances, distances, lengths), (return_indices, indices, places))
@@ -89,7 +90,7 @@ def _is_taxicab(metric: Any, rank: int) -> bool:
     raise ArgumentError(f"metric is {metric!r}; it must be one of {', '.join(_METRICS)}, or the structure of one")
 
 
-def _results(image: Array, dtype: str, *wishes: tuple[bool, Any, Callable[[], Array]]) -> Any:
+def _results(image: Array, dtype: str, *wishes: tuple[bool, Any, Callable[[], Chain | Array]]) -> Any:
     """The distances and the indices, if they are wanted and have no array to go into."""
     if not any(is_wanted for is_wanted, _, _ in wishes):
         raise ArgumentError("return_distances and return_indices are both false, so there is nothing to compute")
@@ -109,21 +110,22 @@ def _results(image: Array, dtype: str, *wishes: tuple[bool, Any, Callable[[], Ar
 def _steps(image: Array, is_taxicab: bool, numbers: Array = None) -> Array:
     """The number of steps to a 0; or with `numbers`, that times the array's size plus the number of that 0.
 
-    Each round lets the lengths travel twice as far, by an erosion whose cost does not grow with its size.
+    Where there is no 0, it is more steps than the axes are long together. Each round lets the lengths travel twice as
+    far, by an erosion whose cost does not grow with its size.
     """
-    shape, where = tuple(image.shape), functions_of(image).where
-    stride = 1 if numbers is None else math.prod(shape)
-    bound = (sum(shape) + 1) * stride
-    dtype = "float32" if bound <= 2**24 else "float64"
-    if bound > 2**53 or available(dtype, image) != dtype:
+    shape, stride = tuple(image.shape), 1 if numbers is None else math.prod(image.shape)
+    never = (sum(shape) + 1) * stride
+    dtype = "int16" if 2 * never < 2**15 else "float32" if 2 * never <= 2**24 else "float64"
+    if 2 * never > 2**53 or available(dtype, image) != dtype:
         raise ArgumentError(f"an array of the shape {shape} is too large for this; take it in parts")
-    lengths = where(image, math.inf, cast(image if numbers is None else numbers, dtype))
+    start = Chain(image).combined("multiply", never)
+    lengths = (start if numbers is None else start.combined("add", cast(numbers, dtype))).run(dtype)
     axes = [axis for axis, length in enumerate(shape) if length > 1]
     reach = 1
     while 0 not in shape and reach < max(shape) and (is_lazy(image) or lengths.max() >= reach * stride):
         for group in [[axis] for axis in axes] if is_taxicab else [axes]:
             chain = Chain(lengths, axes).then("erode", size=dict.fromkeys(group, 2 * reach + 1))
-            lengths = chain.combined("add", reach * stride).combined("minimum", lengths).run()
+            lengths = chain.combined("add", reach * stride).combined("minimum", lengths).run(dtype)
         reach *= 2
     return lengths
 
@@ -132,6 +134,5 @@ def _places(image: Array, is_taxicab: bool) -> Array:
     shape, functions = tuple(image.shape), functions_of(image)
     strides = [max(math.prod(shape[axis + 1 :]), 1) for axis in range(image.ndim)]
     numbers = sum(along(np.arange(n) * strides[axis], axis, shape, image) for axis, n in enumerate(shape))
-    keys = _steps(image, is_taxicab, numbers)
-    keys = cast(functions.where(keys == math.inf, 0, keys), "int64")
+    keys = cast(_steps(image, is_taxicab, numbers), "int64")
     return functions.stack([cast(keys // stride % n, "int32") for stride, n in zip(strides, shape, strict=True)])

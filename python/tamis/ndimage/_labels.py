@@ -52,19 +52,26 @@ def components(image: Array, neighbours: HostArray) -> Array:
 
 
 def _joined(image: HostArray, neighbours: HostArray) -> HostArray:
-    """A union-find on the host, for any neighbours. The root of an object is its first sample."""
-    numbers = np.cumsum(image).reshape(image.shape) * image
-    roots = np.arange(np.count_nonzero(image) + 1)
-    offsets = np.argwhere(neighbours) - 1
+    """A union-find on the host, for any neighbours. It joins the parts that the operation can find by faces."""
+    faces = np.zeros_like(neighbours)
+    for axis in reversed([axis for axis, length in enumerate(image.shape) if length > 1 and image.size][-3:]):
+        ends = (1,) * axis + (slice(None, None, 2),) + (1,) * (image.ndim - 1 - axis)
+        if not neighbours[ends].all():
+            break
+        faces[ends] = True
+    numbers = components(image, faces) if faces.any() else np.cumsum(image).reshape(image.shape) * image
+    # The root of an object is its first part.
+    roots = np.arange(numbers.max(initial=0) + 1)
+    offsets = np.argwhere(neighbours & ~faces) - 1
     for offset in offsets[: len(offsets) // 2]:
         here, there = (tuple(slice(max(d, 0), min(d, 0) or None) for d in each) for each in (offset, -offset))
-        touches = image[here] & image[there]
+        touches = image[here] & image[there] & (numbers[here] != numbers[there])
         pairs = np.stack([numbers[here][touches], numbers[there][touches]])
         while (pairs := (pairs := roots[pairs])[:, pairs[0] != pairs[1]]).size:
             np.minimum.at(roots, pairs.max(axis=0), pairs.min(axis=0))
             while not np.array_equal(roots, higher := roots[roots]):
                 roots = higher
-    return np.asarray((np.cumsum(roots == np.arange(len(roots))) - 1)[roots][numbers])
+    return np.asarray((np.cumsum(roots == np.arange(len(roots)), dtype=numbers.dtype) - 1)[roots][numbers])
 
 
 def _checked(labels: Array, count: int, dtype: str) -> Array:

@@ -163,7 +163,7 @@ def _positions(objects: Objects, *searches: Callable[[HostArray], Any]) -> list[
         if values.size:
             found[:, number] = [places[search(values)] for search in searches]
     shape = [max(length, 1) for length in objects.values.shape]
-    return [_tuples(objects, list(np.unravel_index(each, shape))) for each in found]
+    return [_tuples(objects, list(np.unravel_index(each, shape)) if shape else []) for each in found]
 
 
 def _tuples(objects: Objects, coordinates: list[HostArray]) -> Any:
