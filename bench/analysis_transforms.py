@@ -35,7 +35,7 @@ def interpolated(source: Array, position: Array, method: str) -> float:
         return 0.0
     block = np.asarray(to_host(source[tuple(slice(each[0], each[-1] + 1) for each in taps)]), np.float64)
     for each, p in zip(taps, position, strict=True):
-        block = np.tensordot(resize_kernel(method, np.abs(each - p)), block, 1)
+        block = np.tensordot(resize_kernel(method, np.abs(each - p)), block, 1) / resize_kernel(method, np.zeros(()))
     return float(block)
 
 

@@ -12,7 +12,7 @@ parsers=("$build"/fuzz/inputs/*)
 
 fuzz() {
   local name=${1##*/} program=files
-  [[ $name != words ]] || program=words
+  [[ $name != words && $name != operands ]] || program=$name
   local stem=$build/fuzz/$name
   if "$build/bin/tamis_fuzz_$program" -max_total_time="$seconds" -timeout=30 -rss_limit_mb=4096 \
     -artifact_prefix="$stem-" "$1" >"$stem.log" 2>&1; then

@@ -59,7 +59,7 @@ def table(source: Any, keyword: str) -> list[tuple[str, list[float]]] | None:
     return [
         (name, values.astype(np.float64).tolist())
         for name, values in columns
-        if values.dtype.kind in "iuf" or name in set("tzyx")
+        if values.dtype.kind in "iuf" or name.lower() in set("tzyx")
     ]
 
 

@@ -1,6 +1,6 @@
 # libFuzzer's programs. Without it they are still compiled, so that they keep up with the code.
 
-foreach(name files words)
+foreach(name files operands words)
   if(TAMIS_FUZZ)
     add_executable(tamis_fuzz_${name} ${name}.cpp)
     target_link_options(tamis_fuzz_${name} PRIVATE -fsanitize=fuzzer)

@@ -12,6 +12,7 @@ import mrcfile
 import nibabel
 import nrrd
 import numpy as np
+import SimpleITK
 import tifffile
 import zarr
 from PIL import Image
@@ -195,6 +196,18 @@ def dicom(new):
     test_dicom_axes.save_segmentation(new("a"))
 
 
+def operands(new):
+    np.save(new("a.npy"), np.eye(3, 4))
+    for content in "# note\n1 0.5 -2\n0 1 3e-1\n0 0 1\n", "1;0;0;0,5\r\n0;1;0;0\r\n0;0;1;0", '{"y": [0, 1.5], "x": [2, null]}':
+        new("a.txt").write_text(content)
+    new("a.csv").write_text('file,t,y,x\n"a ""b""",1,0.5,-2\nc,0,0,0\n', "utf-16")
+    kinds = "Euler2D", "Similarity2D", "Euler3D", "Similarity3D", "ScaleSkewVersor3D", "ComposeScaleSkewVersor3D"
+    transforms = [getattr(SimpleITK, f"{kind}Transform")() for kind in kinds] + [SimpleITK.AffineTransform(3)]
+    for transform in *transforms, SimpleITK.CompositeTransform(transforms[2:]):
+        SimpleITK.WriteTransform(transform, new("a.tfm"))
+    SimpleITK.WriteTransform(transforms[-1], new("a.mat"))
+
+
 def words(new):
     for operation in (
         "gaussian",
@@ -209,6 +222,11 @@ def words(new):
         "pad",
         "crop",
         "convert",
+        "affine",
+        "shift",
+        "rotate",
+        "deskew",
+        "warp",
     ):
         for example in re.findall(r"^ *tamis (\w+ .*)", tamis(operation, "--help"), re.MULTILINE):
             new("a").write_text(example)
@@ -242,10 +260,10 @@ def write_seeds(parser, make):
         make(new)
         (SEEDS / parser).mkdir(parents=True, exist_ok=True)
         for number, path in enumerate(paths):
-            if parser != "words":
+            if parser not in ("operands", "words"):
                 tamis("info", path, "--series", "0")
             (SEEDS / parser / f"seed-{number}").write_bytes(packed(path.parent, path))
 
 
-for each in tiff, ome, pictures, pnm, npy, nifti, nrrd_files, metaimage, mrc, zarr_stores, dicom, words:
+for each in tiff, ome, pictures, pnm, npy, nifti, nrrd_files, metaimage, mrc, zarr_stores, dicom, operands, words:
     write_seeds(each.__name__.split("_")[0], each)

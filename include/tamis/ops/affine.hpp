@@ -28,6 +28,8 @@ struct Affine {
   std::optional<DType> dtype{};
   /// Beyond the outermost samples the result is `value`, whatever the border.
   bool confine = false;
+  /// Of the lengths in `transform`. It has to be given for an image in another unit than mm.
+  std::optional<Unit> transform_unit{};
 };
 
 inline void affine(const ConstView& in, const View& out, const Affine& options, const Context& context = {}) {

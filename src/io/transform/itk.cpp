@@ -49,10 +49,12 @@ Motion rotation_about(std::size_t axis, double radians) {
   return motion;
 }
 
-/// From the vector part of a unit quaternion.
-Motion rotation_by_versor(Numbers v) {
-  const double squared = v[0] * v[0] + v[1] * v[1] + v[2] * v[2];
-  const double w = std::sqrt(std::max(1 - squared, 0.0));
+/// From the vector part of a unit quaternion. A longer one is a half turn, as in ITK.
+Motion rotation_by_versor(Numbers given) {
+  const double length = std::hypot(given[0], given[1], given[2]);
+  const double scale = 1 / std::max(length, 1.0);
+  const std::array v{given[0] * scale, given[1] * scale, given[2] * scale};
+  const double w = std::sqrt(std::max(1 - length * length, 0.0));
   Motion motion = no_motion;
   for (std::size_t i = 0; i < 3; ++i) {
     const std::size_t j = (i + 1) % 3;
@@ -98,6 +100,22 @@ Motion about_centre(const Location& file, const ItkTransform& transform, std::si
   if (is("VersorRigid3DTransform", 6, 3)) return translation(p.last(3)) * rotation_by_versor(p);
   if (is("Similarity3DTransform", 7, 3)) {
     return translation(p.subspan(3, 3)) * rotation_by_versor(p) * scaling(std::array{p[6], p[6], p[6]});
+  }
+  // These two add their scales and skews to the rotation, where one would expect a product.
+  if (is("ScaleVersor3DTransform", 9, 3) || is("ScaleSkewVersor3DTransform", 15, 3)) {
+    Motion motion = translation(p.subspan(3, 3)) * rotation_by_versor(p);
+    for (std::size_t i = 0, skew = 9; i < square; ++i) {
+      if (i / 3 == i % 3) {
+        motion[i / 3][i % 3] += p[6 + i / 3] - 1;
+      } else if (skew < p.size()) {
+        motion[i / 3][i % 3] += p[skew++];
+      }
+    }
+    return motion;
+  }
+  if (is("ComposeScaleSkewVersor3DTransform", 12, 3)) {
+    const Motion skew{{{1, p[9], p[10], 0}, {0, 1, p[11], 0}, {0, 0, 1, 0}, {0, 0, 0, 1}}};
+    return translation(p.subspan(3, 3)) * rotation_by_versor(p) * scaling(p.subspan(6, 3)) * skew;
   }
   fail_file(file, "it holds a ", quoted_excerpt(kind),
             "; Tamis reads translations, and scale, Euler, versor, similarity and affine transforms, so if it is "

@@ -121,7 +121,7 @@ Matrix read_matrix(const std::filesystem::path& path) {
     const bool has_semicolons =
         std::ranges::count(words, ';') > 1 || (words.find(';') < words.find_last_of("0123456789"));
     if (has_semicolons && words.find('.') == std::string::npos) std::ranges::replace(words, ',', '.');
-    std::vector<double> row = numbers_in(location, words, " \t,;[]");
+    std::vector<double> row = numbers_in(location, words, " \t,;[]\"");
     if (!row.empty()) rows.push_back(std::move(row));
   }
   if (rows.empty()) io::fail_file(location, "it holds no numbers");
@@ -131,6 +131,7 @@ Matrix read_matrix(const std::filesystem::path& path) {
 LinearTransform read_transform(const std::filesystem::path& path) {
   const io::Location location = io::local(path);
   const std::string bytes = small_file(location);
+  if (bytes.empty()) io::fail_file(location, "it is empty");
   if (variable_at(bytes)) return io::linear_transform(location, itk_matlab(location, bytes));
   const std::string content = io::decoded_text(bytes);
   if (content.starts_with(itk_signature)) return io::linear_transform(location, itk_text(location, content));

@@ -15,12 +15,15 @@ namespace {
 /// `rows` are (M b) over `rank` axes, with or without the last row of a homogeneous matrix. They fill the map from
 /// number `first` on.
 SpaceMap map_of(const Builder& builder, const OptionName& option, Matrix rows, std::size_t rank, std::size_t first) {
-  const auto is_full = [&](const std::vector<double>& row) { return row.size() == rank + 1; };
-  if (rows.size() < rank || rows.size() > rank + 1 || !std::ranges::all_of(rows, is_full)) {
-    const auto odd = std::ranges::find_if_not(rows, is_full);
-    builder.refuse(option, " has ", rows.size(), " rows of ", odd != rows.end() ? odd->size() : rank + 1,
-                   " numbers, but the image has ", rank, " spatial axes; it needs ", rank, " rows of ", rank + 1,
-                   ", each a row of the matrix and then its offset");
+  const auto is_uneven = [&](const std::vector<double>& row) { return row.size() != rows.front().size(); };
+  if (const auto odd = std::ranges::find_if(rows, is_uneven); odd != rows.end()) {
+    builder.refuse("row ", odd - rows.begin() + 1, " of ", option, " has ", odd->size(), " numbers, and the first has ",
+                   rows.front().size());
+  }
+  if (rows.size() < rank || rows.size() > rank + 1 || rows.front().size() != rank + 1) {
+    builder.refuse(option, " is ", rows.size(), " by ", rows.empty() ? 0 : rows.front().size(), ", but the image has ",
+                   rank, " spatial axes; it needs ", rank, " rows of ", rank + 1,
+                   " numbers, each a row of the matrix and then its offset");
   }
   for (const std::vector<double>& row : rows) {
     for (const double number : row) {
@@ -43,6 +46,23 @@ SpaceMap map_of(const Builder& builder, const OptionName& option, Matrix rows, s
   return map;
 }
 
+/// In the image's own unit. ITK turns a NIfTI file's lengths into mm and leaves those of other formats, and its
+/// transforms do not say which they have.
+SpaceMap motion_of(const Builder& builder, const LinearTransform& transform, std::optional<Unit> unit) {
+  SpaceMap motion = map_of(builder, "transform"_option, transform.rows, spatial_axes_in(builder.shape()).size(), 0);
+  const Unit own = builder.image().geometry.unit.value_or(Unit::mm);
+  for (MapRow& row : motion) {
+    if (row.offset == 0) continue;
+    if (!unit && own != Unit::mm) {
+      builder.refuse("the image is in ", name_of(own), ", and ", "transform"_option, " does not say what it is in; give ",
+                     "transform-unit"_option("mm"), " if ITK or ANTs found it from NIfTI files, and otherwise ",
+                     "transform-unit"_option(std::string(name_of(own))));
+    }
+    if (unit) row.offset = builder.in_own_unit("transform-unit"_option, {row.offset, unit}, Axis::x);
+  }
+  return motion;
+}
+
 Shape affine_shape(const Builder& builder, const Affine& options) {
   if (options.like) {
     builder.require_one({{"size"_option, !options.size.empty()}, {"like"_option, true}});
@@ -63,6 +83,9 @@ Shape affine_shape(const Builder& builder, const Affine& options) {
 void plan(Builder& builder, const Affine& options) {
   builder.require_one(
       {{"matrix"_option, !options.matrix.empty()}, {"transform"_option, options.transform.has_value()}});
+  if (options.transform_unit && !options.transform) {
+    builder.refuse("transform-unit"_option, " goes with ", "transform"_option, "; a matrix is in samples");
+  }
   builder.require_certain();
   const std::size_t rank = spatial_axes_in(builder.shape()).size();
   Remapping remapping{.result = affine_shape(builder, options),
@@ -71,7 +94,7 @@ void plan(Builder& builder, const Affine& options) {
                       .antialias = options.antialias,
                       .ends_at_samples = options.confine};
   if (options.transform) {
-    const SpaceMap motion = map_of(builder, "transform"_option, options.transform->rows, rank, 0);
+    const SpaceMap motion = motion_of(builder, *options.transform, options.transform_unit);
     const Geometry& grid = options.like ? options.like->geometry : builder.image().geometry;
     remapping.map = map_between_grids(builder, remapping.result, grid, motion);
     remapping.slack = header_slack;
@@ -99,12 +122,13 @@ Declarations declare_affine() {
            {option<&Affine::matrix>("matrix", "FILE", "The rows (M b), over the spatial axes in the image's order",
                                     Option::Use::positional),
             option<&Affine::transform>("transform", "FILE", "A linear transform of ITK or ANTs: .tfm, .txt or .mat"),
+            option<&Affine::transform_unit>("transform-unit", "UNIT", "The unit of that transform, if the image is not in mm"),
             option<&Affine::size>("size", "N", "The result's lengths, per axis (default the input's)"),
             option<&Affine::like>("like", "FILE", "The result has the grid of that image"),
             option<&Affine::antialias>("antialias", "", "Smooth an axis first where the map shrinks it"),
             confine_option<Affine>()}),
        .examples = {"stack.tif sheared.tif --matrix shear.txt",
-                    "stack.tif aligned.tif --transform rigid.tfm --like labels.tif"},
+                    "stack.tif aligned.tif --transform rigid.tfm --transform-unit um --like labels.tif"},
        .doctest = R"(
 >>> tamis.affine(np.arange(6, dtype=np.uint8).reshape(2, 3), [[0, 1, 0], [1, 0, 0]], size={"y": 3, "x": 2})
 array([[0, 3],

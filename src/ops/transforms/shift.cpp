@@ -4,11 +4,14 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
+#include <variant>
 #include <vector>
 
+#include "core/ascii.hpp"
 #include "ops/resample/resampling.hpp"
 #include "ops/transforms/remapping.hpp"
 #include "plan/alpha.hpp"
@@ -73,20 +76,41 @@ void shift_all(Builder& builder, const Shift& options, const Borders& borders) {
   blend_by_alpha(builder, worked_slots(passes), borders.value, [&] { builder.append(passes); });
 }
 
-/// For each time point, its row of the table.
-std::vector<std::size_t> rows_by_time(const Builder& builder, const Table& table) {
-  const std::int64_t times = builder.shape().length(Axis::t);
-  if (table.rows() != times) {
-    builder.refuse("table"_option, " has ", table.rows(),
+/// The column of that axis's letter, in either case.
+std::optional<std::vector<double>> axis_column(const Builder& builder, const Table& table, Axis axis) {
+  const auto is_named = [&](const Column& column) { return lower_case(column.name) == std::string(1, letter(axis)); };
+  const auto found = std::ranges::find_if(table.columns, is_named);
+  if (found == table.columns.end()) return std::nullopt;
+  if (std::any_of(found + 1, table.columns.end(), is_named)) {
+    builder.refuse("table"_option, " has two columns ", letter(axis), "; remove one");
+  }
+  if (std::holds_alternative<std::vector<std::string>>(found->values)) {
+    builder.refuse("the column ", found->name, " of ", "table"_option,
+                   " holds text; below its name it needs plain numbers such as -1.5, without units");
+  }
+  std::vector<double> numbers = table.numbers(found->name);
+  const auto gap = std::ranges::find_if(numbers, [](double number) { return std::isnan(number); });
+  if (gap != numbers.end()) {
+    builder.refuse("the column ", found->name, " of ", "table"_option, " has no number in row ", gap - numbers.begin() + 1);
+  }
+  if (const std::int64_t times = builder.shape().length(Axis::t); std::ssize(numbers) != times) {
+    builder.refuse("table"_option, " has ", numbers.size(),
                    " rows, and needs one for each time point; the image, whose axes are ", builder.shape().letters(),
                    ", has ", times);
   }
+  return numbers;
+}
+
+/// For each time point, its row of the table.
+std::vector<std::size_t> rows_by_time(const Builder& builder, const Table& table) {
+  const std::int64_t times = builder.shape().length(Axis::t);
   std::vector<std::size_t> rows(times);
   std::iota(rows.begin(), rows.end(), std::size_t{0});
-  if (std::ranges::count(table.columns, "t", &Column::name) == 0) return rows;
-  const std::vector<double> named = table.numbers("t");
+  const std::optional<std::vector<double>> column = axis_column(builder, table, Axis::t);
+  if (!column) return rows;
+  const std::vector<double>& named = *column;
   const auto is_time = [&](double t) { return t >= 0 && t < static_cast<double>(times) && t == std::floor(t); };
-  if (std::ssize(named) != times || !std::ranges::all_of(named, is_time) ||
+  if (!std::ranges::all_of(named, is_time) ||
       std::ssize(std::set(named.begin(), named.end())) != times) {
     builder.refuse("the column t of ", "table"_option, " must hold each of 0 to ", times - 1, " once");
   }
@@ -98,14 +122,15 @@ void shift_each(Builder& builder, const Shift& options, const Table& table, cons
   builder.require_certain();
   const std::vector<std::size_t> rows = rows_by_time(builder, table);
   Remapping remapping{.result = builder.shape(), .method = options.method, .borders = borders};
+  bool has_shifts = false;
   for (const Axis axis : {Axis::z, Axis::y, Axis::x}) {
-    const std::string name(1, letter(axis));
-    if (std::ranges::count(table.columns, name, &Column::name) == 0) continue;
-    const std::vector<double> distances = table.numbers(name);
-    if (distances.size() != rows.size()) builder.refuse("the columns of ", "table"_option, " differ in length");
+    const std::optional<std::vector<double>> column = axis_column(builder, table, axis);
+    if (!column) continue;
+    has_shifts = true;
+    const std::vector<double>& distances = *column;
     if (!builder.shape().has(axis)) {
       if (std::ranges::count(distances, 0.0) == std::ssize(distances)) continue;
-      builder.refuse("table"_option, " shifts along ", name, ", but the axes are ", builder.shape().letters());
+      builder.refuse("table"_option, " shifts along ", letter(axis), ", but the axes are ", builder.shape().letters());
     }
     remapping.time_offsets.resize(rows.size());
     for (std::size_t t = 0; t < rows.size(); ++t) {
@@ -113,8 +138,10 @@ void shift_each(Builder& builder, const Shift& options, const Table& table, cons
           -checked_distance(builder, "table"_option, distances[rows[t]]);
     }
   }
-  if (remapping.time_offsets.empty())
-    builder.refuse("table"_option, " needs a column z, y or x, with the shifts in samples");
+  if (!has_shifts) {
+    builder.refuse("table"_option, " needs a column z, y or x, with the shifts in samples; its first line must name "
+                   "the columns, with no title above it");
+  }
   append_remapping(builder, std::move(remapping));
 }
 

@@ -7,6 +7,9 @@
 
 namespace tamis {
 
+/// Headers hold directions as float32, or as text with few digits. They count as equal if no part differs by more.
+inline constexpr double same_direction = 1e-4;
+
 /// Headers hold their numbers as float32, so grids that are meant to meet miss by up to this, in samples.
 inline constexpr double header_slack = 1e-4;
 

@@ -12,9 +12,6 @@ namespace tamis {
 
 namespace {
 
-// Headers hold directions as float32, or as text with few digits.
-constexpr double same_direction = 1e-4;
-
 bool points_along(const Direction& direction, const Direction& other, double sign) {
   return std::ranges::equal(direction, other,
                             [&](double a, double b) { return std::abs(sign * a - b) <= same_direction; });
