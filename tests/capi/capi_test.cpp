@@ -99,6 +99,21 @@ TEST(CInterface, FollowsStridesAndTheOutputsType) {
   EXPECT_EQ(means, (Floats{3.5, 1.5}));
 }
 
+TEST(CInterface, MatricesAndShiftsAreNamedArrays) {
+  tamis_names* names = nullptr;
+  ASSERT_OK(tamis_names_create(&names));
+  const auto names_owner = owner(names, tamis_names_destroy);
+  const tamis_layout row = layout("yx", {1, 2});
+  const tamis_layout column = layout("yx", {2, 1});
+  ASSERT_OK(tamis_names_add(names, "backwards", &row, Floats{-1, 2}.data()));
+  ASSERT_OK(tamis_names_add(names, "drift", &column, Floats{0, 1}.data()));
+  Floats samples{1, 2, 3, 4, 5, 6};
+  const tamis_layout frames = layout("tx", {2, 3});
+  ASSERT_OK(tamis_apply("affine --matrix backwards then shift --table drift", names, &frames, samples.data(), nullptr,
+                        samples.data(), nullptr));
+  EXPECT_EQ(samples, (Floats{3, 2, 1, 0, 6, 5}));
+}
+
 TEST(CInterface, PlansTakeNamedArraysAndGiveGeometry) {
   tamis_names* names = nullptr;
   ASSERT_OK(tamis_names_create(&names));

@@ -73,7 +73,9 @@ def itk_transforms():
     backwards.SetComputeZYX(True)
     yield nudged(backwards)
     for rank in (2, 3):
-        yield from (nudged(kind(rank)) for kind in (sitk.AffineTransform, sitk.ScaleTransform, sitk.TranslationTransform))
+        yield from (
+            nudged(kind(rank)) for kind in (sitk.AffineTransform, sitk.ScaleTransform, sitk.TranslationTransform)
+        )
     for name in ("Euler2D", "Euler3D", "Similarity2D", "Similarity3D", "Versor", "VersorRigid3D"):
         yield nudged(getattr(sitk, f"{name}Transform")())
     for name in ("ScaleVersor3D", "ScaleSkewVersor3D", "ComposeScaleSkewVersor3D"):
@@ -81,27 +83,29 @@ def itk_transforms():
     yield sitk.CompositeTransform([nudged(sitk.Euler3DTransform()), nudged(sitk.AffineTransform(3))])
 
 
-@pytest.mark.parametrize("suffix", ["tfm", "mat"])
-@pytest.mark.parametrize("transform", itk_transforms(), ids=lambda each: f"{each.GetName()}{each.GetDimension()}")
-def test_each_kind_of_transform(tamis, transform, suffix):
-    if suffix == "mat" and transform.GetName() == "CompositeTransform":
-        pytest.skip("ITK writes no composite in MATLAB's format")
+@pytest.mark.parametrize("transform", list(itk_transforms()), ids=lambda each: f"{each.GetName()}{each.GetDimension()}")
+def test_each_kind_of_transform(tamis, transform):
     image = save_volume("in.nrrd", "oblique")
     model = save_volume("like.nrrd", "permuted", (15, 17, 13), (0.9, 0.8, 0.95))
     if transform.GetDimension() == 2:
         image, model = save_volume("in.nrrd", "flipped")[:, :, 4], save_volume("like.nrrd", "straight")[:, :, 4]
         sitk.WriteImage(image, "in.nrrd")
         sitk.WriteImage(model, "like.nrrd")
-    sitk.WriteTransform(transform, f"t.{suffix}")
-    options = ("--transform", f"t.{suffix}", "--method", "linear", "--no-antialias")
-    tamis("affine", "in.nrrd", "own.nrrd", *options)
+    # ITK writes no composite in MATLAB's format.
+    binary = "t.txt" if transform.GetName() == "CompositeTransform" else "t.mat"
+    sitk.WriteTransform(transform, "t.tfm")
+    sitk.WriteTransform(transform, binary)
+    options = ("--method", "linear", "--no-antialias")
+    tamis("affine", "in.nrrd", "own.nrrd", "--transform", "t.tfm", *options)
     assert_same_image("own.nrrd", sitk.Resample(image, transform))
-    tamis("affine", "in.nrrd", "out.nrrd", *options, "--like", "like.nrrd")
+    tamis("affine", "in.nrrd", "out.nrrd", "--transform", binary, *options, "--like", "like.nrrd")
     assert_same_image("out.nrrd", sitk.Resample(image, model, transform))
 
 
 def test_a_transform_of_an_image_in_micrometres_needs_its_unit(tamis):
-    scan = nibabel.Nifti1Image(np.pad(np.random.default_rng(0).random((8, 8, 8), np.float32), 1), np.diag([20, 20, 50, 1]))
+    scan = nibabel.Nifti1Image(
+        np.pad(np.random.default_rng(0).random((8, 8, 8), np.float32), 1), np.diag([20, 20, 50, 1])
+    )
     scan.header.set_xyzt_units("micron")
     scan.to_filename("in.nii")
     transform = sitk.TranslationTransform(3, (0.03, -0.01, 0.06))
@@ -135,16 +139,35 @@ def ball_in_space(image):
 @pytest.mark.parametrize("direction", ["oblique", "tilted"])
 def test_rotate_is_rigid_in_space(tamis, direction, plane):
     grid = save_volume("in.nrrd", direction, (34, 28, 24))
-    places = sitk.GetArrayFromImage(sitk.PhysicalPointSource(size=grid.GetSize(), origin=grid.GetOrigin(), spacing=grid.GetSpacing(), direction=grid.GetDirection()))
+    places = sitk.GetArrayFromImage(
+        sitk.PhysicalPointSource(
+            size=grid.GetSize(), origin=grid.GetOrigin(), spacing=grid.GetSpacing(), direction=grid.GetDirection()
+        )
+    )
     ball = sitk.GetImageFromArray(np.exp(-((places - CENTRE - (3, -2, 4)) ** 2).sum(-1) / 8))
     ball.CopyInformation(grid)
     sitk.WriteImage(ball, "in.nrrd")
-    tamis("rotate", "in.nrrd", "out.nrrd", "--angle", 50, "--plane", plane, "--expand", "--method", "linear", "--dtype", "float64")
+    tamis(
+        "rotate",
+        "in.nrrd",
+        "out.nrrd",
+        "--angle",
+        50,
+        "--plane",
+        plane,
+        "--expand",
+        "--method",
+        "linear",
+        "--dtype",
+        "float64",
+    )
     first, second = (DIRECTIONS[direction][:, "xyz".index(axis)] for axis in plane)
     normal = np.cross(first, second) / np.linalg.norm(np.cross(first, second))
     middle = np.array(grid.TransformContinuousIndexToPhysicalPoint(np.subtract(grid.GetSize(), 1) / 2))
     centre, spread = ball_in_space(sitk.ReadImage("out.nrrd"))
-    assert_allclose(centre, middle + Rotation.from_rotvec(np.radians(50) * normal).apply(ball_in_space(ball)[0] - middle), atol=0.02)
+    assert_allclose(
+        centre, middle + Rotation.from_rotvec(np.radians(50) * normal).apply(ball_in_space(ball)[0] - middle), atol=0.02
+    )
     # Linear interpolation adds a sixth of the squared spacing.
     assert_allclose(spread, 4.2 * np.eye(3), atol=0.25)
 

@@ -198,7 +198,11 @@ def dicom(new):
 
 def operands(new):
     np.save(new("a.npy"), np.eye(3, 4))
-    for content in "# note\n1 0.5 -2\n0 1 3e-1\n0 0 1\n", "1;0;0;0,5\r\n0;1;0;0\r\n0;0;1;0", '{"y": [0, 1.5], "x": [2, null]}':
+    for content in (
+        "# note\n1 0.5 -2\n0 1 3e-1\n0 0 1\n",
+        "1;0;0;0,5\r\n0;1;0;0\r\n0;0;1;0",
+        '{"y": [0, 1.5], "x": [2, null]}',
+    ):
         new("a.txt").write_text(content)
     new("a.csv").write_text('file,t,y,x\n"a ""b""",1,0.5,-2\nc,0,0,0\n', "utf-16")
     kinds = "Euler2D", "Similarity2D", "Euler3D", "Similarity3D", "ScaleSkewVersor3D", "ComposeScaleSkewVersor3D"

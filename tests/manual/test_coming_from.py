@@ -14,7 +14,7 @@ import tifffile
 from numpy.testing import assert_allclose, assert_array_equal
 from pages import ROOT, rows
 from scipy import fft, io, ndimage, signal
-from skimage import filters, morphology, registration
+from skimage import filters, morphology, registration, transform
 
 PAGE = "docs/coming-from.md"
 IMAGEJ = Path("/usr/share/java/ij.jar")
@@ -67,6 +67,13 @@ def test_what_differs_in_scipy():
 @each_row("scikit-image")
 def test_scikit_image(theirs, ours, note):
     assert_array_equal(evaluate(ours), evaluate(theirs))
+
+
+def test_the_transforms_of_scikit_image():
+    a = arrays()["a"]
+    assert_allclose(tamis.rotate(a, 20, method="linear"), transform.rotate(a, 20, clip=False), atol=1e-11)
+    sheared = transform.warp(a, np.array([[1, 0.25, -3], [0, 1, 2], [0, 0, 1]]), clip=False)
+    assert_allclose(tamis.affine(a, [[1, 0, 2], [0.25, 1, -3]], method="linear"), sheared, atol=1e-11)
 
 
 def test_the_signs_of_motion():
