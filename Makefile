@@ -10,7 +10,7 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 # With relative paths, the builds of the packaging tests find this one's objects in the cache.
 export CCACHE_BASEDIR := $(CURDIR)
 
-.PHONY: build demo test sanitize fuzz bench gpu-check lint reference install wheel clean
+.PHONY: build demo test sanitize test-arm fuzz bench gpu-check lint reference docs install wheel clean
 .NOTPARALLEL:
 
 build:
@@ -26,12 +26,20 @@ demo:
 
 test: build
 	@scripts/setup.sh test wheel
+	@scripts/later_pythons.sh
 	ctest --test-dir build --output-on-failure --no-tests=error --parallel $$(nproc)
 	TAMIS=build/bin/tamis PYTHONPATH=$(CURDIR)/build/python .venv/bin/python -m pytest
 
 sanitize:
 	@scripts/setup.sh build test sanitize
 	scripts/sanitize.sh
+
+test-arm:
+	@scripts/setup.sh build arm
+	cmake --preset arm --log-level=WARNING
+	cmake --build build-arm --target tamis_cpu_tests tamis_operations_tests tamis_fourier_tests
+	TAMIS_CASE_STRIDE=$${TAMIS_CASE_STRIDE:-19} ctest --test-dir build-arm --output-on-failure --no-tests=error \
+	  --parallel $$(nproc) --tests-regex '^(cpu|operations|fourier)$$'
 
 fuzz:
 	@scripts/setup.sh build test sanitize
@@ -58,6 +66,10 @@ reference:
 	@scripts/configure.sh dev
 	cmake --build build --target tamis_reference_page
 
+docs:
+	@scripts/setup.sh docs
+	python scripts/make_site.py build/site
+
 install:
 	@scripts/setup.sh build
 	@scripts/configure.sh release -DCMAKE_INSTALL_PREFIX="$(PREFIX)"
@@ -69,4 +81,4 @@ wheel:
 	python/wheel/build.sh dist
 
 clean:
-	rm -rf build build-cpu build-asan build-tsan build-release build-wheel build-wheel-cpu dist
+	rm -rf build build-cpu build-asan build-tsan build-arm build-release build-wheel build-wheel-cpu dist

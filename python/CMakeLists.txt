@@ -1,6 +1,6 @@
 # The Python package. In a development build it is importable from <build>/python, and in a wheel it is installed.
 
-find_package(Python 3.11 COMPONENTS Interpreter Development.Module)
+find_package(Python 3.11 COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 if(Python_FOUND)
   execute_process(
     COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
@@ -29,14 +29,19 @@ target_link_options(tamis_python_core PRIVATE LINKER:-Bsymbolic-functions,--no-u
 
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
 list(FILTER sources EXCLUDE REGEX "formats.cpp$")
-nanobind_add_module(_native NB_SUPPRESS_WARNINGS ${sources})
+nanobind_add_module(_native STABLE_ABI NB_SUPPRESS_WARNINGS ${sources})
 target_link_libraries(_native PRIVATE tamis_python_core tamis_text)
-target_compile_options(nanobind-static PRIVATE -w)
-set_target_properties(nanobind-static tamis_python_core PROPERTIES UNITY_BUILD OFF)
+set(nanobind_library nanobind-static)
+if(TARGET nanobind-static-abi3)
+  set(nanobind_library nanobind-static-abi3)
+  set(stable_abi USE_SABI 3.12)
+endif()
+target_compile_options(${nanobind_library} PRIVATE -w)
+set_target_properties(${nanobind_library} tamis_python_core PROPERTIES UNITY_BUILD OFF)
 set(modules _native)
 
 if(TAMIS_IO)
-  Python_add_library(_formats MODULE WITH_SOABI native/formats.cpp)
+  Python_add_library(_formats MODULE WITH_SOABI ${stable_abi} native/formats.cpp)
   target_link_libraries(_formats PRIVATE tamis_python_core tamis::io tamis_internal)
   # Otherwise the linker drops the shared copy before it has seen a use for it, and takes the static one.
   target_link_options(_formats PRIVATE LINKER:--no-as-needed)
@@ -57,7 +62,7 @@ foreach(file ${old_files})
     file(REMOVE ${file})
   endif()
 endforeach()
-file(GLOB_RECURSE python_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/tamis tamis/*.py tamis/*.pyi tamis/py.typed)
+file(GLOB_RECURSE python_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/tamis tamis/*.py tamis/*.pyi tamis/py.typed tamis/*.yaml)
 foreach(file ${python_files})
   get_filename_component(folder ${package}/${file} DIRECTORY)
   file(MAKE_DIRECTORY ${folder})
@@ -70,7 +75,8 @@ if(SKBUILD)
   install(FILES ${functions} DESTINATION tamis COMPONENT python)
 
   # The library looks for the cuFFT of tamis[cuda] beside its own folder. A command in bin/ has to be shown the way.
-  set(site lib/python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}/site-packages)
-  set_target_properties(tamis_command PROPERTIES INSTALL_RPATH $ORIGIN/../${site}/nvidia/cu13/lib)
+  foreach(minor RANGE 11 24)
+    set_property(TARGET tamis_command APPEND PROPERTY INSTALL_RPATH $ORIGIN/../lib/python3.${minor}/site-packages/nvidia/cu13/lib)
+  endforeach()
   install(TARGETS tamis_command RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
 endif()

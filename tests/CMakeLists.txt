@@ -1,6 +1,12 @@
 # Each folder of *_test.cpp files becomes one program, tamis_<folder>_tests.
 
-find_package(GTest REQUIRED)
+if(TAMIS_GTEST_SOURCE)
+  set(BUILD_GMOCK OFF CACHE BOOL "")
+  set(INSTALL_GTEST OFF CACHE BOOL "")
+  add_subdirectory(${TAMIS_GTEST_SOURCE} googletest EXCLUDE_FROM_ALL)
+else()
+  find_package(GTest REQUIRED)
+endif()
 
 # Under a sanitizer, optimising takes longer than it saves.
 if(NOT TAMIS_SANITIZE)

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <utility>
 
 #include "arrays.hpp"
 #include "bindings.hpp"
@@ -13,21 +14,32 @@ namespace tamis::python {
 
 namespace {
 
-/// Taking the GIL can mean waiting for another thread, so it is done only as often as a person could notice.
-class SignalCheck {
+/// What this thread's calls report to, or null. It is borrowed from tamis._progress.
+thread_local PyObject* progress_function = nullptr;
+
+nb::object report_to(nb::handle function) {
+  PyObject* const earlier = std::exchange(progress_function, function.is_none() ? nullptr : function.ptr());
+  return earlier != nullptr ? nb::borrow(earlier) : nb::none();
+}
+
+/// Checks for Ctrl-C, and passes the progress on. Taking the GIL can mean waiting for another thread, so it is done
+/// only as often as a person could notice.
+class Watcher {
  public:
-  void operator()(double /*done*/) {
+  void operator()(double done) {
     // Only the main thread handles signals, and only it is sure that Python is still there.
-    if (Clock::now() < due_ || syscall(SYS_gettid) != getpid()) return;
+    if (Clock::now() < due_ || (!function_.is_valid() && syscall(SYS_gettid) != getpid())) return;
     const nb::gil_scoped_acquire gil;
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    if (function_.is_valid()) function_(done);
     due_ = Clock::now() + interval;
   }
 
  private:
   using Clock = std::chrono::steady_clock;
   static constexpr std::chrono::milliseconds interval{50};
-  Clock::time_point due_ = Clock::now() + interval;
+  nb::handle function_ = progress_function;
+  Clock::time_point due_ = function_.is_valid() ? Clock::now() : Clock::now() + interval;
 };
 
 std::optional<std::int64_t> bytes_of(nb::handle value) {
@@ -63,11 +75,11 @@ nb::list devices() {
 }  // namespace
 
 Context for_call(const Context& context, Device device, std::uintptr_t stream) {
-  if (!device.is_cuda()) return context.with_progress(SignalCheck());
+  if (!device.is_cuda()) return context.with_progress(Watcher());
   if (const auto asked = context.options().device; asked && asked != device) {
     fail<ArgumentError>("the array is on cuda:", device.ordinal(), " and is computed there; leave device= out");
   }
-  return on_stream(context, stream);
+  return on_stream(progress_function != nullptr ? context.with_progress(Watcher()) : context, stream);
 }
 
 void bind_context(nb::module_& module) {
@@ -84,6 +96,7 @@ void bind_context(nb::module_& module) {
         const WithoutGil released;
         if (device.is_cuda()) on_stream(self, stream).synchronize(device);
       });
+  module.def("report_to", report_to, "function"_a.none());
   module.def(
       "devices", devices,
       "What `device=` can name on this machine, such as ['cpu', 'cuda:0']. It starts CUDA if there is a driver.");

@@ -7,8 +7,10 @@
 #include <string>
 #include <vector>
 
+#include "api/adapters.hpp"
 #include "arrays.hpp"
 #include "bindings.hpp"
+#include "core/judge.hpp"
 #include "description.hpp"
 #include "formats.hpp"
 #include "gil.hpp"
@@ -18,6 +20,25 @@
 namespace tamis::python {
 
 namespace {
+
+/// An `Image` may say more of a file's samples than the file does, or name its axes otherwise.
+class DescribedSource final : public Source {
+ public:
+  DescribedSource(std::shared_ptr<Source> file, Description description)
+      : file_(std::move(file)), description_(std::move(description)) {}
+
+  [[nodiscard]] const Description& description() const override { return description_; }
+  [[nodiscard]] Access access() const override { return file_->access(); }
+  void read(const Index& start, const View& into) override {
+    View renamed = into;
+    renamed.description.shape = Shape(file_->description().shape.letters(), into.shape().lengths());
+    file_->read(start, renamed);
+  }
+
+ private:
+  std::shared_ptr<Source> file_;
+  Description description_;
+};
 
 const Formats& formats() {
   nb::module_::import_(formats_module);
@@ -137,17 +158,41 @@ nb::tuple stream_file(const OpenFile& file, const PythonPlan& through, nb::handl
   return report_to_python([&, &library = formats(), is_named = !name.is_none()] {
     const WithoutGil released;
     const Context context = for_call(file.context);
+    const auto source = file.described(plan.input());
     if (!plan.gives_table()) {
-      return plan.run(*file.source, *library.create(path, plan.output(), options, file.context), context);
+      return plan.run(*source, *library.create(path, plan.output(), options, file.context), context);
     }
     if (is_named) library.check_table_path(path, options.overwrite);
-    Report report = plan.tabulate(*file.source, context);
+    Report report = plan.tabulate(*source, context);
     if (is_named && report.table) library.write_table(path, *report.table, options.overwrite);
     return report;
   }());
 }
 
+nb::tuple fill_array(const OpenFile& file, const PythonPlan& through, const Samples& to) {
+  const View out = view_of(to, through.plan.output());
+  return report_to_python([&] {
+    const WithoutGil released;
+    ViewImage sink(out, file.context);
+    return through.plan.run(*file.described(through.plan.input()), sink, for_call(file.context));
+  }());
+}
+
+/// `Image::content`, once the samples have been looked at.
+template <class Looked>
+nb::object judged_content(Looked& samples) {
+  const Content content = [&] {
+    const WithoutGil released;
+    return judged(samples).content;
+  }();
+  return content == Content::unstated ? nb::none() : nb::object(to_str(name_of(content)));
+}
+
 }  // namespace
+
+std::shared_ptr<Source> OpenFile::described(Description description) const {
+  return std::make_shared<DescribedSource>(source, std::move(description));
+}
 
 Destination destination_of(nb::handle file, const Context& context) {
   return [path = path_of(file.attr("path")), options = write_options(nb::cast<nb::dict>(file.attr("options"))), context,
@@ -159,6 +204,11 @@ void bind_files(nb::module_& module) {
   module.def("list_series", list_file);
   module.def("read", read_file);
   module.def("write", write_file);
+  module.def("try_creating", [](nb::handle file, nb::handle image) { destination_of(file, {})(description_of(image)); });
+  module.def("judged", [](const Samples& samples, nb::handle image) {
+    const ConstView view = view_of(samples, description_of(image));
+    return judged_content(view);
+  });
   module.def("read_table", [](nb::handle name) { return table_to_python(formats().read_table(path_of(name))); });
   module.def("read_matrix", [](nb::handle name) { return rows_to_python(formats().read_matrix(path_of(name))); });
   module.def("read_transform",
@@ -169,6 +219,8 @@ void bind_files(nb::module_& module) {
       .def_prop_ro("description", [](const OpenFile& self) { return to_python(self.source->description()); })
       .def_prop_ro("notes", [](const OpenFile& self) { return to_list(self.source->notes()); })
       .def("read", read_region)
+      .def("judged", [](const OpenFile& self) { return judged_content(*self.source); })
+      .def("fill", fill_array)
       .def("stream", stream_file, "plan"_a, "path"_a.none(), "options"_a);
 }
 

@@ -13,6 +13,9 @@ namespace tamis::python {
 struct OpenFile {
   std::shared_ptr<Source> source;
   Context context;
+
+  /// Its samples, under a description that has their lengths and their type.
+  [[nodiscard]] std::shared_ptr<Source> described(Description description) const;
 };
 
 /// From a `Destination` of tamis._values.

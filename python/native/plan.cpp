@@ -9,6 +9,7 @@
 #include "core/host_copy.hpp"
 #include "description.hpp"
 #include "gil.hpp"
+#include "plan/aspects.hpp"
 #include "plan/declaration.hpp"
 #include "steps.hpp"
 #include "tables.hpp"
@@ -92,6 +93,30 @@ bool only_picks(const PythonPlan& self) {
   });
 }
 
+/// The axes along which every sample of the result stands where the input's of the same index does.
+nb::object still_axes(const PythonPlan& self) {
+  const Program& program = program_of(self.plan);
+  PerSlot<bool> has_moved{};
+  for (NodeId id = program.result.value_or(0); id != 0;) {
+    const Node& node = program.nodes[id];
+    const auto maker = std::ranges::find_if(program.phases, [&](const Phase& phase) {
+      const auto* const performing = std::get_if<Performing>(&phase.work);
+      return performing != nullptr && performing->result == id;
+    });
+    if (node.inputs.empty() && maker == program.phases.end()) return to_str("");
+    for (const Slot slot : all_slots) has_moved[slot] |= !node.inputs.empty() && moves_along(node.step, slot);
+    id = node.inputs.empty() ? maker->image : node.inputs.front();
+  }
+  const Shape& in = program.input.shape;
+  const Shape& out = program.output.shape;
+  std::string letters;
+  for (const Axis axis : in.axes()) {
+    const bool stays = out.has(axis) && out.length(axis) == in.length(axis) && slot_of(out, axis) == slot_of(in, axis);
+    if (stays && !has_moved[slot_of(in, axis)]) letters += letter(axis);
+  }
+  return to_str(letters);
+}
+
 }  // namespace
 
 void bind_plan(nb::module_& module) {
@@ -107,6 +132,7 @@ void bind_plan(nb::module_& module) {
       .def_prop_ro("hints", [](const PythonPlan& self) { return to_list(self.plan.hints()); })
       .def_prop_ro("input_axes", [](const PythonPlan& self) { return to_str(self.plan.input().shape.letters()); })
       .def_prop_ro("output_axes", [](const PythonPlan& self) { return to_str(self.plan.output().shape.letters()); })
+      .def_prop_ro("still_axes", still_axes)
       .def_prop_ro("only_picks", only_picks)
       .def("run", run)
       .def("tabulate", tabulate_array);

@@ -67,7 +67,9 @@ Description description_beside(nb::handle fields, const Options& options) {
 /// From a `Bound`.
 SecondInput second_input_of(nb::handle bound, const Options& options) {
   const nb::object samples = bound.attr("samples");
-  if (nb::isinstance<OpenFile>(samples)) return nb::cast<const OpenFile&>(samples).source;
+  if (nb::isinstance<OpenFile>(samples)) {
+    return nb::cast<const OpenFile&>(samples).described(description_of(bound.attr("description")));
+  }
   SecondInput given;
   const Description& description = given.description.emplace(description_beside(bound.attr("description"), options));
   if (nb::isinstance<nb::int_>(samples)) {

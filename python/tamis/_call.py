@@ -10,15 +10,18 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from tamis import _native
-from tamis._files import creating
-from tamis._image import Image, as_image, describe, has_dims, image_of
+from tamis import _foreign, _native
+from tamis._file_array import FileArray
+from tamis._image import Image, as_image, check_renaming, describe, image_of
+from tamis._keywords import refuse_unknown
 from tamis._libraries import Library, is_instance, library_of
 from tamis._operands import Loan
+from tamis._paths import creating, is_path
 from tamis._planner import DEFAULT_CONTEXT, Planner, context_for, recall, remember, step_of
+from tamis._progress import reporting
 from tamis._reports import findings_of, record, warn
-from tamis._types import Call
-from tamis._values import Description, SecondInput, check_keywords, dtype_name, freeze
+from tamis._types import Call, Limits
+from tamis._values import Description, SecondInput, dtype_name, freeze
 
 # A result, with its plan and its description.
 Outcome: TypeAlias = tuple[Any, _native.Plan, Description]
@@ -27,8 +30,15 @@ Outcome: TypeAlias = tuple[Any, _native.Plan, Description]
 _MAX_PLANS_PER_PLANNER = 8
 _MAX_PLANNERS = 32
 
-_CALL = frozenset(Call.__annotations__)
+_CALL = tuple(Call.__annotations__)
 _planners: dict[Any, Planner] = {}
+
+
+def call_of(options: Mapping[str, Any], unknown: Mapping[str, Any], *values: Any) -> dict[str, Any]:
+    """The keywords of `Call` that are given, from their values in its order."""
+    if unknown:
+        refuse_unknown(unknown, (*options, *_CALL))
+    return {name: value for name, value in zip(_CALL, values) if value is not None}  # noqa: B905
 
 
 def apply(data: Any, name: str, options: dict[str, Any], call: Mapping[str, Any], counts_saturated: bool = True) -> Any:
@@ -43,35 +53,39 @@ def apply(data: Any, name: str, options: dict[str, Any], call: Mapping[str, Any]
 
 
 def run(planner: Planner, data: Any, call: Mapping[str, Any], counts_saturated: bool = True) -> Any:
-    """The planner's steps applied to an array or an image."""
-    if call:
-        check_keywords(call, _CALL)
+    """The planner's steps applied to an array, an image or a file."""
+    if type(data) is np.ndarray and planner.is_resolved and "progress" not in call:
+        return (_run_with_operands if planner.has_operands else _run_now)(planner, data, None, call, counts_saturated)[0]
+
+    if is_path(data):
+        file = FileArray(data, {name: call.get(name) for name in ("axes", "input_spacing", "labels", *Limits.__annotations__)})
+        data = image_of(file, file.description)
+        call = {**call, "axes": None, "input_spacing": None, "labels": None}
+    elif isinstance(data, Image):
+        check_renaming(data, call.get("axes"))
     if not planner.is_resolved:
         planner = planner.resolved(lambda search: _table_now(search, data, call))
-    run_now = _run_with_operands if planner.has_operands else _run_now
-    if type(data) is np.ndarray:
-        return run_now(planner, data, None, call, counts_saturated)[0]
 
-    image = as_image(data, call.get("axes")) if isinstance(data, Image) or has_dims(data) else None
+    image = as_image(data, call.get("axes")) if isinstance(data, Image) or _foreign.is_foreign(data) else None
     array = data if image is None else image.array
     if "dask" in sys.modules and is_instance(array, "dask.array", "Array"):
         from tamis._dask import run_lazily
 
-        result, plan, output = run_lazily(planner, image or Image(array), call)
+        result, plan, output = run_lazily(planner, Image(array) if image is None else image, call)
     else:
-        result, plan, output = run_now(planner, array, image, call, counts_saturated)
+        with reporting(call.get("progress")):
+            run_now = _run_with_operands if planner.has_operands else _run_now
+            result, plan, output = run_now(planner, array, image, call, counts_saturated)
     if image is None or plan.gives_table:
         return result
     if isinstance(data, Image):
         return image_of(result, output)
-    # Coordinates are left behind, since an operation may move the samples.
-    names = dict(zip(plan.input_axes, data.dims, strict=True))
-    return type(data)(data=result, dims=[names.get(axis, axis) for axis in plan.output_axes])
+    return _foreign.packed_like(data, result, output._replace(axes=plan.output_axes), plan.input_axes, plan.still_axes)
 
 
 def _table_now(planner: Planner, data: Any, call: Mapping[str, Any]) -> Any:
     """Even a Dask array has to be computed for it."""
-    table = run(planner, data, {**call, "out": None, "findings": None}, counts_saturated=False)
+    table = run(planner, data, {**call, "out": None, "findings": None, "progress": None}, counts_saturated=False)
     return table if isinstance(table, dict) else table.compute()
 
 
@@ -79,20 +93,21 @@ def _run_with_operands(
     planner: Planner, data: Any, image: Image | None, call: Mapping[str, Any], counts: bool
 ) -> Outcome:
     library = library_of(data)
-    array = library.accept(data)
+    array = data if isinstance(data, FileArray) else library.accept(data)
     loan = Loan(call, array)
     # A planner of its own, so that no plan outlives the call and keeps a file open or an array alive.
     bound = planner.replacing(SecondInput, loan.bind)
     with creating(planner.destinations):
         outcome = _run_now(bound, array, image, call, counts)
-    if loan.must_wait:
+    if loan.must_wait and not isinstance(array, FileArray):
         DEFAULT_CONTEXT.synchronize(library.export(array), library.stream(array))
     return outcome
 
 
 def _run_now(planner: Planner, data: Any, image: Image | None, call: Mapping[str, Any], counts: bool) -> Outcome:
     library = library_of(data)
-    array = library.accept(data)
+    is_file = type(data) is FileArray
+    array = data if is_file else library.accept(data)
     axes = spacing = labels = out = out_dtype = findings = None
     context = DEFAULT_CONTEXT
     if call:
@@ -118,24 +133,28 @@ def _run_now(planner: Planner, data: Any, image: Image | None, call: Mapping[str
     if hints:
         warn(hints)
 
-    samples, stream = library.export(array), library.stream(array)
-    if dtype is None:
-        report = plan.tabulate(samples, context, stream)
-        out = report[0]
+    if out is None and dtype is not None:
+        out = library.empty(output.shape, dtype, array)
+    if is_file:
+        source = array.reopened(call)
+        report = source.stream(plan, None, {}) if out is None else source.fill(plan, library.export(out))
+    elif out is None:
+        report = plan.tabulate(library.export(array), context, library.stream(array))
     else:
-        if out is None:
-            out = library.empty(output.shape, dtype, array)
+        samples, stream = library.export(array), library.stream(array)
         report = plan.run(samples, library.export(out), context, stream, counts, findings is not None)
         library.finish(out, context)
     if report is not None:
+        out = report[0] if out is None else out
         record(report[1], findings)
         warn(report[2])
     return out, plan, output
 
 
 def _checked_output(out: Any, library: Library) -> Any:
-    if type(out) is not np.ndarray and (isinstance(out, Image) or has_dims(out)):
-        out = as_image(out).array
+    if type(out) is not np.ndarray:
+        out = out.array if isinstance(out, Image) else out
+        out = out.data if _foreign.has_dims(out) else out
     if library_of(out) is not library:
         raise TypeError(f"out is a {type(out).__name__} but the input is a {library.name} array; use one library")
     library.check_output(out)

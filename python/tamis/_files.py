@@ -1,58 +1,20 @@
-"""Reading and writing whole images. The file formats are loaded when first used."""
+"""Looking at, reading and writing files. The formats are loaded when first used."""
 
-import os
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, Unpack
+from typing import Any, NamedTuple, Never
 
 from tamis import _native
-from tamis._image import Geometry, Image, as_image, describe, image_of
-from tamis._libraries import library_of
-from tamis._planner import context_for
+from tamis._file_array import FileArray, for_reading, open_source
+from tamis._image import Geometry, Image, as_image, check_renaming, describe, image_of
+from tamis._keywords import given
+from tamis._libraries import is_instance, library_of
+from tamis._paths import creating, expanded, opening
+from tamis._planner import DEFAULT_CONTEXT, Planner, context_for
+from tamis._progress import reporting
 from tamis._reports import warn
-from tamis._types import Path, Reading, Writing
-from tamis._values import Description, Destination, check_keywords, dtype_name, freeze
-
-
-def is_path(value: Any) -> bool:
-    """Whether `value` names a file."""
-    return isinstance(value, str | os.PathLike)
-
-
-@contextmanager
-def _opening(path: Path) -> Iterator[None]:
-    """Tells a missing file from other failures."""
-    try:
-        yield
-    except OSError as error:
-        if os.path.exists(path) or any(wildcard in os.fsdecode(path) for wildcard in "*?["):
-            raise
-        raise FileNotFoundError(*error.args) from None
-
-
-@contextmanager
-def creating(files: Iterable[Destination]) -> Iterator[None]:
-    """Tells a file that is in the way from other failures."""
-    in_the_way = [file.path for file in files if not file.options.get("overwrite") and os.path.exists(file.path)]
-    try:
-        yield
-    except OSError as error:
-        if not in_the_way:
-            raise
-        raise FileExistsError(*error.args) from None
-
-
-def _for_reading(options: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: dtype_name(value) if name == "input_dtype" else freeze(value) for name, value in options.items()}
-
-
-def open_source(path: Path, options: Mapping[str, Any]) -> _native.Source:
-    """Opens a file without reading its samples. `options` may hold limits too."""
-    with _opening(path):
-        source = _native.Source(path, _for_reading(options), context_for(options))
-    warn(source.notes)
-    return source
+from tamis._types import DType, Length, Path, PerAxis, Reading, Writing
+from tamis._values import Description, Destination
 
 
 class Series(NamedTuple):
@@ -65,66 +27,177 @@ class Series(NamedTuple):
     geometry: Geometry | None = None
     channel_names: tuple[str, ...] = ()
     problem: str | None = None
+    levels: int = 1
 
 
-def list_series(path: Path, **options: Unpack[Reading]) -> list[Series]:
+def list_series(
+    path: Path,
+    *,
+    axes: str | None = None,
+    input_spacing: PerAxis[Length] | None = None,
+    labels: bool | None = None,
+    series: int | str | None = None,
+    level: int | None = None,
+    join: str | None = None,
+    palette: str | None = None,
+    shape: Sequence[int] | None = None,
+    input_dtype: DType = None,
+    offset: int | None = None,
+    **unknown: Never,
+) -> list[Series]:
     """The images in a file, in the order in which `series=` counts them. The options are those of `read`.
 
     >>> tamis.write("plane.tif", np.zeros((20, 30), np.uint8))
     >>> [(series.axes, series.shape) for series in tamis.list_series("plane.tif")]
     [('yx', (20, 30))]
     """
-    check_keywords(options, Reading.__annotations__)
-    with _opening(path):
-        return [_series(*each) for each in _native.list_series(path, _for_reading(options), context_for({}))]
+    options = for_reading(given(locals(), Reading))
+    with opening(name := expanded(path)):
+        return [_series(*each) for each in _native.list_series(name, options, DEFAULT_CONTEXT)]
 
 
-def _series(name: str, fields: tuple[Any, ...] | None, problem: str) -> Series:
+def info(
+    path: Path,
+    *,
+    axes: str | None = None,
+    input_spacing: PerAxis[Length] | None = None,
+    labels: bool | None = None,
+    series: int | str | None = None,
+    level: int | None = None,
+    join: str | None = None,
+    palette: str | None = None,
+    shape: Sequence[int] | None = None,
+    input_dtype: DType = None,
+    offset: int | None = None,
+    **unknown: Never,
+) -> Series:
+    """What a file's header says of its image. It reads no sample. The options are those of `read`.
+
+    >>> tamis.write("volume.nrrd", np.zeros((5, 20, 30), np.int16))
+    >>> tamis.info("volume.nrrd")[1:4]
+    ((5, 20, 30), 'int16', 'zyx')
+    """
+    options = given(locals(), Reading)
+    fields = open_source(path, options).description
+    every = list_series(path, **{**options, "series": None, "level": None})
+    by_number = {str(number): each for number, each in enumerate(every)}
+    chosen = by_number.get(str(series or 0)) or next((each for each in every if each.name == series), every[0])
+    return _series(chosen.name, fields, "", chosen.levels)
+
+
+def _series(name: str, fields: tuple[Any, ...] | None, problem: str, levels: int = 1) -> Series:
     if fields is None:
         return Series(name, problem=problem)
     known = Description(*fields)
-    return Series(name, known.shape, known.dtype, known.axes, image_of(None, known).geometry, known.channel_names)
+    geometry = image_of(None, known).geometry
+    return Series(name, known.shape, known.dtype, known.axes, geometry, known.channel_names, levels=levels)
 
 
-def read(path: Path, **options: Unpack[Reading]) -> Image:
-    """Reads a file, or a folder or pattern of slices, into a NumPy array.
+def open_lazily(path: Path, options: Mapping[str, Any]) -> Image:
+    """An image whose samples stay in the file."""
+    file = FileArray(path, options)
+    return image_of(file, file.description)
+
+
+def read(
+    path: Path,
+    *,
+    axes: str | None = None,
+    input_spacing: PerAxis[Length] | None = None,
+    labels: bool | None = None,
+    series: int | str | None = None,
+    level: int | None = None,
+    join: str | None = None,
+    palette: str | None = None,
+    shape: Sequence[int] | None = None,
+    input_dtype: DType = None,
+    offset: int | None = None,
+    progress: Any = None,
+    **unknown: Never,
+) -> Image:
+    """Reads a file, a folder or pattern of slices, or the URL of a store into a NumPy array.
 
     Args:
-        path: The format is recognised by the content.
-        **options: `series` picks one of a file's several images, by its number from 0 or its name. `axes`,
-            `input_spacing` and `labels` replace what the file states. `palette="indices"` reads a label mask's
-            indices instead of its colours. `shape`, `input_dtype` and `offset` describe raw samples.
+        path: The format is recognised by the content. A name such as "ch{c}_t{t}.tif" gives files their axes.
+        axes: Replaces the names that the file states.
+        input_spacing: Replaces its spacing.
+        labels: Says whether the samples are labels.
+        series: Picks one of a file's several images, by its number from 0 or its name.
+        level: Picks a level of a pyramid. The full size is 0.
+        join: "t" reads the files of a folder or pattern as pieces of one recording.
+        palette: "indices" reads a label mask's indices instead of its colours.
+        shape: Of raw samples.
+        input_dtype: Of raw samples.
+        offset: The bytes before raw samples.
+        progress: See `tamis`.
 
     >>> tamis.write("ramp.tif", np.arange(6, dtype=np.uint8).reshape(2, 3))
     >>> image = tamis.read("ramp.tif")
     >>> image.axes, image.array.tolist()
     ('yx', [[0, 1, 2], [3, 4, 5]])
     """
-    check_keywords(options, Reading.__annotations__)
-    with _opening(path):
-        array, description, notes = _native.read(path, _for_reading(options), context_for({}))
+    options = for_reading(given(locals(), Reading))
+    with opening(name := expanded(path)), reporting(progress):
+        array, description, notes = _native.read(name, options, DEFAULT_CONTEXT)
     warn(notes)
     return image_of(array, Description(*description))
 
 
-def write(path: Path, image: Any, *, axes: str | None = None, **options: Unpack[Writing]) -> None:
-    """Writes an `Image` or an array, from host or GPU memory. The file appears only once it is whole.
+def write(
+    path: Path,
+    image: Any,
+    *,
+    axes: str | None = None,
+    overwrite: bool = False,
+    compression: str | None = None,
+    levels: int | str | None = None,
+    quality: int | None = None,
+    chunks: PerAxis[int] | None = None,
+    shards: PerAxis[int] | None = None,
+    ome_version: str | float | None = None,
+    progress: Any = None,
+    threads: int | None = None,
+    memory: int | str | None = None,
+    **unknown: Never,
+) -> None:
+    """Writes an image or an array, from host or GPU memory, Dask or a file. The file appears only once it is whole.
 
     Args:
-        path: The extension chooses the format.
-        image: What to write.
+        path: The extension chooses the format. "t{t}.tif" writes a file for each time, and "image.zarr/labels/NAME"
+            writes labels on that image.
+        image: What to write. A Dask array is computed block by block, into a hidden file beside `path`.
         axes: Names the axes.
-        **options: `overwrite=True` replaces an existing file. `compression` is "none", "deflate", "lzw" or "zstd".
-            `levels`, a number or "auto", makes an OME-Zarr pyramid. `quality` is JPEG's, from 1 to 100.
+        overwrite: Replaces an existing file.
+        compression: "none", "deflate", "lzw" or "zstd".
+        levels: A number or "auto" makes a pyramid in OME-Zarr or OME-TIFF.
+        quality: JPEG's, from 1 to 100.
+        chunks: The lengths of OME-Zarr's chunks, per axis.
+        shards: Those of its shards.
+        ome_version: OME-Zarr's: "0.4" or "0.5".
+        progress: See `tamis`.
+        threads: The same.
+        memory: The same.
 
     >>> tamis.write("red.png", np.full((4, 4, 3), (255, 0, 0), np.uint8), axes="yxc")
     >>> tamis.read("red.png").color
     'rgb'
     """
-    check_keywords(options, Writing.__annotations__)
+    file = Destination(expanded(path), given(locals(), Writing))
+    call = {"axes": axes, "threads": threads, "memory": memory}
+    if isinstance(image, Image):
+        check_renaming(image, axes)
     image = as_image(image, axes)
-    library = library_of(image.array)
-    array = library.accept(image.array)
-    samples, description = library.export(array), describe(replace(image, array=array))
-    with creating([Destination(os.fspath(path), dict(options))]):
-        _native.write(path, samples, description, {**options, "axes": axes}, context_for({}), library.stream(array))
+    with creating([file]), reporting(progress) as tell:
+        if is_instance(image.array, "dask.array", "Array"):
+            from tamis._dask import write_blocks
+
+            write_blocks(file, image, call, tell)
+        elif isinstance(image.array, FileArray):
+            plan, _ = Planner(()).plan(describe(image), call)
+            warn(image.array.reopened(call).stream(plan, file.path, file.options)[2])
+        else:
+            library = library_of(image.array)
+            array = library.accept(image.array)
+            samples, description = library.export(array), describe(replace(image, array=array))
+            options = {**file.options, "axes": axes}
+            _native.write(file.path, samples, description, options, context_for(call), library.stream(array))

@@ -1,7 +1,6 @@
 """Options that are images or files. Each function here takes one kind of them from the caller."""
 
 import numbers
-import os
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -9,9 +8,12 @@ from typing import Any
 import numpy as np
 
 from tamis import _native
-from tamis._files import is_path, open_source, read
+from tamis._file_array import FileArray, open_source
+from tamis._files import read
+from tamis._foreign import is_foreign
 from tamis._image import Image, as_image, describe
 from tamis._libraries import NUMPY, is_instance, library_of
+from tamis._paths import expanded, is_path
 from tamis._planner import DEFAULT_CONTEXT
 from tamis._types import Limits, Path
 from tamis._values import Bound, Description, Destination, SecondInput, Several, Weights
@@ -34,7 +36,7 @@ def matrix(source: Any, keyword: str) -> list[list[float]] | None:
     if source is None:
         return None
     if is_path(source):
-        return _native.read_matrix(source)
+        return _native.read_matrix(expanded(source))
     rows = np.asarray(source if isinstance(source, list | tuple) else library_of(source).to_numpy(source), np.float64)
     if rows.ndim != 2:
         raise ValueError(f"{keyword} has the shape {rows.shape}; it must have rows and columns")
@@ -43,7 +45,7 @@ def matrix(source: Any, keyword: str) -> list[list[float]] | None:
 
 def transform(source: Any, keyword: str) -> list[list[float]] | None:
     """A file of ITK's, or the rows of its map."""
-    return _native.read_transform(source) if is_path(source) else matrix(source, keyword)
+    return _native.read_transform(expanded(source)) if is_path(source) else matrix(source, keyword)
 
 
 def table(source: Any, keyword: str) -> list[tuple[str, list[float]]] | None:
@@ -51,7 +53,7 @@ def table(source: Any, keyword: str) -> list[tuple[str, list[float]]] | None:
     if source is None:
         return None
     if is_path(source):
-        source = _native.read_table(source)
+        source = _native.read_table(expanded(source))
     if not hasattr(source, "items"):
         raise TypeError(f"{keyword} is a {type(source).__name__}; it must be a file, or columns by their names")
     columns = ((str(name), np.asarray(values)) for name, values in source.items())
@@ -70,7 +72,7 @@ def grid(like: Any, keyword: str) -> Description | None:
     if is_path(like):
         return Description(*open_source(like, {}).description)
     image = as_image(like)
-    return describe(image) if isinstance(like, Image) else Description(tuple(np.shape(like)), "float32", image.axes)
+    return describe(image) if isinstance(like, Image) or is_foreign(like) else Description(tuple(np.shape(like)), "float32", image.axes)
 
 
 def second_input(source: Any, keyword: str) -> SecondInput | None:
@@ -107,7 +109,7 @@ def operand(source: Any, keyword: str) -> Any:
 
 def destination(path: Path | None, **options: Any) -> Destination | None:
     """A file that a step writes."""
-    return None if path is None else Destination(os.fspath(path), options)
+    return None if path is None else Destination(expanded(path), options)
 
 
 class Loan:
@@ -127,6 +129,8 @@ class Loan:
         if is_path(second.source):
             source = open_source(second.source, self._limits)
             return Bound(Description(*source.description), source)
+        if isinstance(second.source.array, FileArray):
+            return Bound(describe(second.source), second.source.array.reopened(self._limits))
         library = library_of(second.source.array)
         array = library.accept(second.source.array)
         if library is not NUMPY and _queue_of(array) != self._order:

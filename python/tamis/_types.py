@@ -2,12 +2,19 @@
 
 import os
 from collections.abc import Mapping, MutableMapping, Sequence
-from typing import Any, Protocol, TypeAlias, TypedDict, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypedDict, TypeVar, Unpack
 
 T = TypeVar("T")
 
-# An array of any library, or an Image: an operation returns the kind that it is given.
-Data = TypeVar("Data")
+# An array of any library, or an image: an operation returns the kind that it is given, and an `Image` for a path.
+if TYPE_CHECKING:
+    import typing_extensions
+
+    from tamis._image import Image
+
+    Data = typing_extensions.TypeVar("Data", default=Image)
+else:
+    Data = TypeVar("Data")
 
 PerAxis: TypeAlias = T | Mapping[str, T] | Sequence[T | None]
 # A number, or a number with a unit such as "0.5um".
@@ -39,6 +46,7 @@ class Call(Limits, total=False):
     labels: bool | None
     out: Any
     findings: MutableMapping[str, Table] | None
+    progress: Any
 
 
 class Reading(TypedDict, total=False):
@@ -67,6 +75,7 @@ class FileCall(Limits, Reading, Writing, total=False):
     """The keywords of a run from file to file."""
 
     findings: MutableMapping[str, Table] | None
+    progress: Any
 
 
 class Tabulating(Protocol):

@@ -1,6 +1,6 @@
 """Options as plain values: hashable, so that plans can be found by them, and picklable, so that Dask can send them."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -102,10 +102,3 @@ def dtype_name(dtype: Any) -> str | None:
         return str(dtype).removeprefix("torch.")
     name: str = np.dtype(dtype).name
     return name
-
-
-def check_keywords(given: Collection[str], known: Collection[str]) -> None:
-    """Refuses a keyword that is not among `known`, as Python does for a function that lists them."""
-    for name in given:
-        if name not in known:
-            raise TypeError(f"unexpected keyword argument {name!r}")

@@ -8,7 +8,17 @@ namespace tamis {
 
 namespace {
 
-/// Whether an output along `slot` may stand somewhere else than the input of the same index.
+/// Whether it gives truth values or indices in place of the values that it takes.
+bool classifies(const Rule& rule) {
+  if (const auto* const projection = std::get_if<Projection>(&rule)) return projection->statistic == Statistic::argmax;
+  const auto* const arithmetic = std::get_if<Pointwise>(&rule);
+  if (arithmetic == nullptr || arithmetic->instructions.empty()) return false;
+  const Pointwise::Action last = arithmetic->instructions.back().action;
+  return last == Pointwise::Action::above || last == Pointwise::Action::not_above;
+}
+
+}  // namespace
+
 bool moves_along(const Step& step, Slot slot) {
   if (step.in_extents[slot] != step.out_extents[slot]) return true;
   // Channels have no places between them, so any pass along them makes others.
@@ -24,17 +34,6 @@ bool moves_along(const Step& step, Slot slot) {
                                [&](const Remap&) { return slot >= slot_z; }, [](const auto&) { return false; }},
                     step.rule);
 }
-
-/// Whether it gives truth values or indices in place of the values that it takes.
-bool classifies(const Rule& rule) {
-  if (const auto* const projection = std::get_if<Projection>(&rule)) return projection->statistic == Statistic::argmax;
-  const auto* const arithmetic = std::get_if<Pointwise>(&rule);
-  if (arithmetic == nullptr || arithmetic->instructions.empty()) return false;
-  const Pointwise::Action last = arithmetic->instructions.back().action;
-  return last == Pointwise::Action::above || last == Pointwise::Action::not_above;
-}
-
-}  // namespace
 
 Aspects aspects_of(const Step& step) {
   const auto moves = [&](Slot slot) { return moves_along(step, slot); };

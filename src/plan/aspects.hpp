@@ -6,6 +6,9 @@
 
 namespace tamis {
 
+/// Whether an output along `slot` may stand somewhere else than the input of the same index.
+bool moves_along(const Step& step, Slot slot);
+
 /// As far as the rule shows it. Whether arithmetic gives the values another scale is for its operation to say.
 Aspects aspects_of(const Step& step);
 

@@ -110,3 +110,12 @@ def test_the_pictures_are_current(tmp_path):
     for path in drawn:
         kept = np.array(Image.open(ROOT / "docs/images" / path.name), int)
         np.testing.assert_allclose(np.array(Image.open(path), int), kept, atol=1, err_msg=path.name)
+
+
+def test_the_gallery_is_current(tamis_path, tmp_path):
+    runpy.run_path(str(ROOT / "scripts/draw_gallery.py"))["main"](tamis_path, tmp_path)
+    kept = sorted((ROOT / "docs/images/gallery").iterdir())
+    assert [path.name for path in kept] == sorted(path.name for path in tmp_path.glob("*.png"))
+    for path in kept:
+        drawn = np.array(Image.open(tmp_path / path.name), int)
+        np.testing.assert_allclose(drawn, np.array(Image.open(path), int), atol=2, err_msg=path.name)

@@ -20,7 +20,8 @@ import importlib.metadata, importlib.resources, pathlib, subprocess, sys
 import numpy, tamis, tamis.ndimage
 
 assert pathlib.Path(tamis.__file__).is_relative_to(sys.prefix)
-assert all((importlib.resources.files(tamis) / name).is_file() for name in ("py.typed", "_native.pyi"))
+assert all((importlib.resources.files(tamis) / name).is_file() for name in ("py.typed", "_native.pyi", "napari.yaml"))
+assert importlib.metadata.entry_points(group="napari.manifest")["tamis"].value == "tamis:napari.yaml"
 volume = numpy.random.default_rng(0).integers(0, 999, (9, 20, 30), numpy.uint16)
 tamis.write("in.tif", volume, compression="zstd")
 command = pathlib.Path(sys.prefix, "bin", "tamis")
@@ -45,9 +46,9 @@ def run(*words, cwd, **variables):
 def install_and_use(tmp_path):
     """Installs a requirement, tries it, and gives the path of the libtiff that it loads."""
 
-    def check(requirement):
+    def check(requirement, interpreter=sys.executable):
         python = tmp_path / "environment/bin/python"
-        run(sys.executable, "-m", "venv", "--without-pip", "environment", cwd=tmp_path)
+        run(interpreter, "-m", "venv", "--clear", "--without-pip", "environment", cwd=tmp_path)
         pip = sys.executable, "-m", "pip", "--python", python
         run(*pip, "install", "--no-compile", requirement, cwd=tmp_path, TMPDIR=tmp_path, CCACHE_BASEDIR=tmp_path)
         version, libtiff = run(python, "-c", USE, cwd=tmp_path).splitlines()
@@ -57,11 +58,15 @@ def install_and_use(tmp_path):
     return check
 
 
-def test_a_wheel(install_and_use, tmp_path):
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+def test_one_wheel_serves_python_3_12_and_later(install_and_use, tmp_path):
+    pythons = sorted(ROOT.glob(".venv/later/*/bin/python"))
+    if len(pythons) < 2:
+        pytest.skip("scripts/later_pythons.sh has not installed two versions of Python")
+    path = os.pathsep.join([str(pythons[0].parent), os.environ["PATH"]])
     run(ROOT / "python/wheel/build.sh", "dist", "--config-settings=build-dir=build-wheel-cpu", cwd=tmp_path, PATH=path)
-    (wheel,) = tmp_path.glob("dist/tamis-*manylinux*.whl")
-    assert install_and_use(wheel).parent.name == "tamis.libs"
+    (wheel,) = tmp_path.glob("dist/tamis-*-cp312-abi3-manylinux*.whl")
+    for python in pythons:
+        assert install_and_use(wheel, python).parent.name == "tamis.libs"
 
     with zipfile.ZipFile(wheel) as archive:
         names = archive.namelist()

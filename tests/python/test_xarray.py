@@ -42,3 +42,20 @@ def test_unknown_names_are_refused(noise, dims):
 def test_axes_without_names_are_those_of_a_bare_array(noise):
     volume = noise(8, 20, 30)
     assert_array_equal(tamis.gaussian(xarray.DataArray(volume), 1), tamis.gaussian(volume, 1))
+
+
+def test_coordinates_are_the_geometry(noise):
+    places = {"c": ["DAPI", "GFP"], "y": ("y", 9 - np.arange(20) / 2, {"units": "µm"}), "x": ("x", np.arange(30) / 4, {"units": "um"})}
+    labelled = xarray.DataArray(noise(2, 20, 30), places, ("c", "y", "x"), "cells")
+    assert_array_equal(tamis.gaussian(labelled, "1um"), tamis.gaussian(labelled.data, {"y": 2, "x": 4}, axes="cyx"))
+    xarray.testing.assert_allclose(tamis.bin(labelled, 2), labelled.coarsen(y=2, x=2).mean())
+    xarray.testing.assert_equal(tamis.as_image(labelled).to_xarray(), labelled)
+    assert tamis.bin(labelled, 2).name == "cells"
+
+
+def test_other_coordinates_stay_where_the_samples_do(noise):
+    depths = [0, 1, 3, 7]
+    labelled = xarray.DataArray(noise(4, 20, 30), {"z": depths, "well": "B2"}, ("z", "y", "x"))
+    for result in (tamis.gaussian(labelled, 1), tamis.crop(labelled, {"x": (3, 9)}), tamis.label(labelled > 50)):
+        assert (result.z.values.tolist(), result.well) == (depths, "B2")
+    assert "z" not in tamis.flip(labelled, along="z").coords

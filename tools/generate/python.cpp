@@ -1,5 +1,6 @@
 // The functions only name and type their options. The library checks them and does the work.
 #include <algorithm>
+#include <iterator>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,12 +22,12 @@ constexpr std::string_view module_head =
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any, Never, Self, Unpack
+from collections.abc import MutableMapping, Sequence
+from typing import Any, Never, Self
 
 from tamis import _operands
-from tamis._call import apply
-from tamis._types import Call, Data, DType, Length, Margins, Pair, Path, PerAxis, Region, Table, Tabulating
+from tamis._call import apply, call_of
+from tamis._types import Data, DType, Length, Margins, Pair, Path, PerAxis, Region, Table, Tabulating
 )";
 
 constexpr std::string_view class_head = R"(
@@ -34,14 +35,14 @@ constexpr std::string_view class_head = R"(
 class Operations:
     """The methods of `Pipeline` that append an operation."""
 
-    def _then(self, name: str, options: dict[str, Any], call: dict[str, Never]) -> Any:
+    def _then(self, name: str, options: dict[str, Any], unknown: dict[str, Never]) -> Any:
         raise NotImplementedError
 )";
 
 struct Parameter {
   std::string keyword;
   std::string type;
-  std::string meaning;
+  std::string meaning{};
   std::string fallback = "None";
   Option::Use use = Option::Use::named;
 };
@@ -108,6 +109,20 @@ std::vector<Parameter> writing_parameters() {
           {"quality", "int | None", "As for `write`."}};
 }
 
+/// The keywords of every function, in the order of `Call`.
+std::vector<Parameter> call_parameters() {
+  return {{"device", "str | None"},
+          {"threads", "int | None"},
+          {"memory", "int | str | None"},
+          {"device_memory", "int | str | None"},
+          {"axes", "str | None"},
+          {"input_spacing", "PerAxis[Length] | None"},
+          {"labels", "bool | None"},
+          {"out", "Any"},
+          {"findings", "MutableMapping[str, Table] | None"},
+          {"progress", "Any"}};
+}
+
 std::vector<Parameter> parameters_of(const Declaration& declaration) {
   std::vector<Parameter> parameters;
   for (const Option& option : in_signature_order(declaration)) {
@@ -140,16 +155,18 @@ std::string argument_of(const Option& option) {
   return reader.empty() ? keyword : text("_operands.", reader, '(', keyword, ", \"", keyword, "\")");
 }
 
-std::string signature(const Declaration& declaration, std::string_view first, std::string_view last,
-                      std::string_view result) {
+std::string signature(const Declaration& declaration, bool is_method, std::string_view result) {
+  const std::string_view first = is_method ? "self" : declaration.gives_table ? "a: Any" : "a: Data | Path";
+  std::vector<Parameter> parameters = parameters_of(declaration);
+  if (!is_method) std::ranges::copy(call_parameters(), std::back_inserter(parameters));
   std::string lines = text("def ", keyword_of(declaration.name), "(\n    ", first, ",\n");
   bool needs_star = true;
-  for (const Parameter& each : parameters_of(declaration)) {
+  for (const Parameter& each : parameters) {
     if (each.use == Option::Use::named && std::exchange(needs_star, false)) lines += "    *,\n";
     lines += text("    ", each.keyword, ": ", each.type);
     lines += each.use == Option::Use::required ? ",\n" : text(" = ", each.fallback, ",\n");
   }
-  return text(lines, "    ", last, ",\n) -> ", result, ":\n");
+  return text(lines, "    **unknown: Never,\n) -> ", result, ":\n");
 }
 
 std::string docstring(const Declaration& declaration, bool is_method) {
@@ -161,8 +178,8 @@ std::string docstring(const Declaration& declaration, bool is_method) {
   };
   if (!is_method) add("a", "The input.");
   for (const Parameter& each : parameters_of(declaration)) add(each.keyword, each.meaning);
-  if (!is_method) add("**call", "axes, input_spacing, labels, out, findings, device and the limits: see `tamis`.");
   if (!arguments.empty()) lines += "\n    Args:\n" + arguments;
+  if (!is_method) lines += "\n    The other keywords are those of every operation: see `tamis`.\n";
   if (!is_method && !declaration.doctest.empty()) lines += '\n' + indented(declaration.doctest, "    ");
   return text(R"(    """)", replaced(lines, '\\', R"(\\)"), R"(    """)", '\n');
 }
@@ -178,17 +195,22 @@ std::string options_of(const Declaration& declaration) {
 std::string definition(const Declaration& declaration, bool is_method) {
   const bool is_table = declaration.gives_table;
   const std::string_view result = is_method ? (is_table ? "Tabulating" : "Self") : (is_table ? "Table" : "Data");
-  const std::string_view first = is_method ? "self" : is_table ? "a: Any" : "a: Data";
-  return text(signature(declaration, first, is_method ? "**call: Never" : "**call: Unpack[Call]", result),
-              docstring(declaration, is_method), options_of(declaration), "    result: ", result, " = ",
-              is_method ? "self._then(\"" : "apply(a, \"", declaration.name, "\", options, call)\n    return result\n");
+  std::string call = "call_of(options, unknown";
+  for (const Parameter& each : call_parameters()) call += ", " + each.keyword;
+  const std::string value = is_method ? text("self._then(\"", declaration.name, "\", options, unknown)")
+                                      : text("apply(a, \"", declaration.name, "\", options, ", call, "))");
+  return text(signature(declaration, is_method, result), docstring(declaration, is_method), options_of(declaration),
+              "    result: ", result, " = ", value, "\n    return result\n");
 }
 
 }  // namespace
 
 std::string python_module() {
   std::string module = text(module_head, "\n__all__ = [\n");
-  for (const Declaration& each : declarations()) module += text("    \"", keyword_of(each.name), "\",\n");
+  for (const Declaration& each : declarations()) {
+    // The package has its own, which also opens files.
+    if (each.name != "open") module += text("    \"", keyword_of(each.name), "\",\n");
+  }
   module += "]\n";
   for (const Declaration& each : declarations()) module += "\n\n" + definition(each, false);
   module += class_head;

@@ -17,11 +17,12 @@ from dask.delayed import Delayed
 from dask.highlevelgraph import HighLevelGraph
 
 from tamis import _native
-from tamis._dask import files, tasks, whole
+from tamis._dask import tasks, whole
 from tamis._dask.chunks import Chunks, chunks_of, edges_of, pieces_of
-from tamis._files import creating, is_path
-from tamis._image import Image, describe
+from tamis._file_array import FileArray
+from tamis._image import Image, describe, image_of
 from tamis._libraries import library_of
+from tamis._paths import creating, is_path
 from tamis._planner import Planner, context_for
 from tamis._reports import findings_of, record, warn
 from tamis._types import Limits
@@ -35,9 +36,11 @@ def run_lazily(planner: Planner, image: Image, call: Mapping[str, Any]) -> tuple
     """The lazy result, with its plan and its description."""
     if call.get("out") is not None:
         raise TypeError("a Dask array is lazy, so there is no out= for it; store the result instead")
+    if call.get("progress") is not None:
+        raise TypeError("a Dask array is lazy, so there is no progress= for it; compute it under Dask's ProgressBar")
     context_for(call)  # Refuses bad limits now, not on a worker.
     findings = findings_of(call)
-    arrays = [_with_known_chunks(image.array)]
+    arrays = [with_known_chunks(image.array)]
 
     def bind(second: SecondInput) -> Bound:
         array, description = _lazy_input(second.source, {name: call.get(name) for name in Limits.__annotations__})
@@ -68,22 +71,22 @@ def run_lazily(planner: Planner, image: Image, call: Mapping[str, Any]) -> tuple
     return result, plan, output
 
 
-def _with_known_chunks(array: Any) -> Any:
+def with_known_chunks(array: Any) -> Any:
+    """Refuses any other array."""
     if any(map(math.isnan, array.shape)):
         raise ValueError("the Dask array's chunk sizes are unknown; call compute_chunk_sizes() on it first")
     return array
 
 
 def _lazy_input(source: Any, limits: dict[str, Any]) -> tuple[Any, Description]:
-    from_array: Any = dask.array.from_array
     if is_path(source):
-        file = files.FileArray(source, limits)
-        # With a random name, since the same path may hold other samples later.
-        return from_array(file, name=False, fancy=False, meta=np.empty(0, file.dtype)), file.description
+        file = FileArray(source, limits)
+        source = image_of(file, file.description)
     array = source.array
-    if not isinstance(array, dask.array.Array):
-        array = from_array(library_of(array).to_numpy(array))
-    return _with_known_chunks(array), describe(replace(source, array=array))
+    if not isinstance(array, dask.array.Array | FileArray):
+        array = dask.array.from_array(library_of(array).to_numpy(array))  # type: ignore[no-untyped-call]
+    image = replace(source, array=array)
+    return with_known_chunks(image.to_dask()), describe(image)
 
 
 def _meets(box: tasks.Box, intervals: tuple[tuple[int, int], ...]) -> bool:
@@ -141,7 +144,7 @@ class _Graph:
         with creating([file]):
             self.job.trip(phase).try_saving()
         saved = self._add(
-            "save", (phase,), (partial(files.save, file), self._stage(phase, 0, *os.path.split(file.path)))
+            "save", (phase,), (partial(whole.save, file), self._stage(phase, 0, *os.path.split(file.path)))
         )
         self.done = [*self.done, saved]
 

@@ -11,9 +11,11 @@ import numpy as np
 
 from tamis import _native
 from tamis._dask.tasks import Conclusion, Job
+from tamis._files import write
+from tamis._image import image_of
 from tamis._libraries import library_of
 from tamis._planner import context_for
-from tamis._values import Description
+from tamis._values import Description, Destination
 
 Region = tuple[slice, ...]
 
@@ -56,6 +58,12 @@ class Staged:
         finally:
             shutil.rmtree(self.staging.path, ignore_errors=True)
         return samples
+
+
+def save(file: Destination, staged: Staged) -> Conclusion:
+    """Writes the file from the blocks."""
+    write(file.path, image_of(staged.gathered(), staged.image), **file.options)
+    return {}, None
 
 
 class Performed(NamedTuple):

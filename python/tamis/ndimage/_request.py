@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeAlias
 
 import numpy as np
 
-from tamis._image import has_dims
+from tamis._foreign import has_dims
 from tamis._libraries import NUMPY, library_of
 from tamis._reports import warn
 from tamis._types import Data
