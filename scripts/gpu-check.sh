@@ -38,8 +38,8 @@ stage python3 -m pytest tests/python/test_gpu.py
 sanitize() {
   local stride=${TAMIS_SANITIZER_STRIDE:-1} options=() log
   [[ $1 != racecheck ]] || stride=$((stride * 13))  # It is far slower than the others.
-  # While kernels of several threads overlap, initcheck at times takes uploaded samples for unset, or the GPU faults.
-  # The cause is not known. It is not seen under memcheck, or without a tool.
+  # initcheck loses track of memory when several threads allocate while others' kernels run, and
+  # --track-stream-ordered-races reports uses that the host has ordered. sanitizer_faults.cu shows both without Tamis.
   [[ $1 != initcheck || $3 != *Threads* ]] || options=(--force-blocking-launches)
   # The tool can lose track of launches from many threads at once, or hang. The tests provoke some errors of the runtime
   # on purpose, such as running out of memory.
