@@ -24,7 +24,7 @@ def cells() -> NDArray[np.uint16]:
         for side in (-1, 1):
             light += 170 * np.exp(-((y - at_y - side * radius / 5) ** 2 + (x - at_x - side * radius / 3) ** 2) / 4.5)
     # Unlike NumPy's newer generators, this one gives the same numbers in every version.
-    return np.random.RandomState(1).poisson(light).astype(np.uint16)
+    return np.asarray(np.random.RandomState(1).poisson(light), np.uint16)
 
 
 def main(command: Path, folder: Path) -> None:

@@ -1,7 +1,7 @@
 """Filters, resizes and pads images and volumes, on the CPU and on NVIDIA GPUs.
 
-Every operation takes a NumPy, CuPy, PyTorch, JAX or Dask array, an image of xarray, SimpleITK or nibabel, or an `Image`,
-and returns the same kind or a table. A path is streamed, and gives an `Image`.
+Every operation takes a NumPy, CuPy, PyTorch, JAX or Dask array, an image of xarray, SimpleITK or nibabel, or an
+`Image`, and returns the same kind or a table. A path is streamed, and gives an `Image`.
 
 >>> import numpy as np, tamis
 >>> volume = np.ones((20, 64, 64), np.uint16)

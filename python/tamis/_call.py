@@ -55,10 +55,14 @@ def apply(data: Any, name: str, options: dict[str, Any], call: Mapping[str, Any]
 def run(planner: Planner, data: Any, call: Mapping[str, Any], counts_saturated: bool = True) -> Any:
     """The planner's steps applied to an array, an image or a file."""
     if type(data) is np.ndarray and planner.is_resolved and "progress" not in call:
-        return (_run_with_operands if planner.has_operands else _run_now)(planner, data, None, call, counts_saturated)[0]
+        return (_run_with_operands if planner.has_operands else _run_now)(planner, data, None, call, counts_saturated)[
+            0
+        ]
 
     if is_path(data):
-        file = FileArray(data, {name: call.get(name) for name in ("axes", "input_spacing", "labels", *Limits.__annotations__)})
+        file = FileArray(
+            data, {name: call.get(name) for name in ("axes", "input_spacing", "labels", *Limits.__annotations__)}
+        )
         data = image_of(file, file.description)
         call = {**call, "axes": None, "input_spacing": None, "labels": None}
     elif isinstance(data, Image):

@@ -51,9 +51,7 @@ def list_series(
     >>> [(series.axes, series.shape) for series in tamis.list_series("plane.tif")]
     [('yx', (20, 30))]
     """
-    options = for_reading(given(locals(), Reading))
-    with opening(name := expanded(path)):
-        return [_series(*each) for each in _native.list_series(name, options, DEFAULT_CONTEXT)]
+    return _listed(path, given(locals(), Reading))
 
 
 def info(
@@ -79,10 +77,15 @@ def info(
     """
     options = given(locals(), Reading)
     fields = open_source(path, options).description
-    every = list_series(path, **{**options, "series": None, "level": None})
+    every = _listed(path, {**options, "series": None, "level": None})
     by_number = {str(number): each for number, each in enumerate(every)}
     chosen = by_number.get(str(series or 0)) or next((each for each in every if each.name == series), every[0])
     return _series(chosen.name, fields, "", chosen.levels)
+
+
+def _listed(path: Path, options: Mapping[str, Any]) -> list[Series]:
+    with opening(name := expanded(path)):
+        return [_series(*each) for each in _native.list_series(name, for_reading(options), DEFAULT_CONTEXT)]
 
 
 def _series(name: str, fields: tuple[Any, ...] | None, problem: str, levels: int = 1) -> Series:

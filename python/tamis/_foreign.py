@@ -61,7 +61,9 @@ def packed_like(data: Any, array: Any, image: Description, input_axes: str, stil
         return type(data)(dims, array)
     result = to_xarray(array, image, dims).rename(data.name)
     still = {names[axis] for axis in still_axes}
-    return result.assign_coords({name: each.variable for name, each in data.coords.items() if still.issuperset(each.dims)})
+    return result.assign_coords(
+        {name: each.variable for name, each in data.coords.items() if still.issuperset(each.dims)}
+    )
 
 
 def _axes_named(dims: tuple[Any, ...]) -> str | None:
@@ -79,7 +81,9 @@ def _axes_named(dims: tuple[Any, ...]) -> str | None:
 
 def _described_by_coordinates(data: Any, axes: str | None) -> Description:
     """Coordinates that are evenly spaced give a geometry, and those of c the names of the channels."""
-    spacing, origin, signs, names, unit = {}, {}, {}, (), None
+    spacing: dict[str, float] = {}
+    names: tuple[str, ...] = ()
+    origin, signs, unit = {}, {}, None
     for axis, dim in zip(axes or "", data.dims, strict=False):
         if dim not in getattr(data, "coords", ()):
             continue
@@ -91,7 +95,14 @@ def _described_by_coordinates(data: Any, axes: str | None) -> Description:
             if not step or not np.allclose(np.diff(places.astype(float)), step, rtol=1e-3, atol=0):
                 continue
             if axis in "zyx":
-                own = next((name for name, aliases in _UNIT_NAMES.items() if {stated, stated.removesuffix("s")} & set(aliases)), None)
+                own = next(
+                    (
+                        name
+                        for name, aliases in _UNIT_NAMES.items()
+                        if {stated, stated.removesuffix("s")} & set(aliases)
+                    ),
+                    None,
+                )
                 if spacing.keys() - {"t"} and (own is None) != (unit is None):
                     continue
                 unit = unit or own
@@ -100,7 +111,9 @@ def _described_by_coordinates(data: Any, axes: str | None) -> Description:
             elif stated in _SECONDS and step > 0:
                 spacing["t"] = step * _SECONDS[stated]
     orientation = _orientation(np.diag([signs.get(axis, 1.0) for axis in "xyz"])) if -1 in signs.values() else None
-    return Description(tuple(data.shape), str(dtype_name(data.dtype)), axes, spacing, origin, unit, orientation, channel_names=names)
+    return Description(
+        tuple(data.shape), str(dtype_name(data.dtype)), axes, spacing, origin, unit, orientation, channel_names=names
+    )
 
 
 def to_xarray(array: Any, image: Description, dims: list[Any]) -> Any:
@@ -122,13 +135,17 @@ def _orientation(columns: np.ndarray[Any, Any]) -> dict[str, Any]:
     return {axis: tuple((columns[:, i] + 0.0).tolist()) for i, axis in enumerate("xyz")}
 
 
-def _placed(array: Any, axes: str, affine: np.ndarray[Any, Any], seconds: float | None, unit: str | None) -> Description:
+def _placed(
+    array: Any, axes: str, affine: np.ndarray[Any, Any], seconds: float | None, unit: str | None
+) -> Description:
     """`affine` takes the indices along x, y and z to LPS."""
     lengths = np.linalg.norm(affine[:3, :3], axis=0)
     spacing = {axis: float(lengths["xyz".index(axis)]) for axis in axes if axis in "xyz"}
     spacing |= {"t": seconds} if "t" in axes and seconds else {}
     origin = dict(zip("xyz", affine[:3, 3].tolist(), strict=True))
-    return Description(array.shape, array.dtype.name, axes, spacing, origin, unit, _orientation(affine[:3, :3] / lengths), unit is None)
+    return Description(
+        array.shape, array.dtype.name, axes, spacing, origin, unit, _orientation(affine[:3, :3] / lengths), unit is None
+    )
 
 
 def _affine_of(image: Description, axes: str) -> np.ndarray[Any, Any]:
@@ -145,7 +162,9 @@ def _arranged(array: Any, image: Description, order: str) -> np.ndarray[Any, Any
     """On the host, with the axes of `order`. Those that it lacks have length 1."""
     samples = library_of(array).to_numpy(array)
     axes = (image.axes or "") + "".join(axis for axis in order if axis not in (image.axes or ""))
-    samples = samples.reshape(samples.shape + (1,) * (len(axes) - samples.ndim)).transpose([axes.index(axis) for axis in order])
+    samples = samples.reshape(samples.shape + (1,) * (len(axes) - samples.ndim)).transpose(
+        [axes.index(axis) for axis in order]
+    )
     arranged: np.ndarray[Any, Any] = samples.view(np.uint8) if samples.dtype == bool else samples
     return arranged
 
@@ -164,7 +183,9 @@ def to_simpleitk(array: Any, image: Description) -> Any:
     """Lengths become millimetres."""
     axes = image.axes or ""
     space = "".join(axis for axis in reversed(axes) if axis in "xyz")
-    space += "".join(axis for axis in "xyz" if axis not in space)[: max(3 if "t" in axes else 2, len(space)) - len(space)]
+    space += "".join(axis for axis in "xyz" if axis not in space)[
+        : max(3 if "t" in axes else 2, len(space)) - len(space)
+    ]
     order = "t" * ("t" in axes) + space[::-1] + "c" * ("c" in axes)
     result = import_module("SimpleITK").GetImageFromArray(_arranged(array, image, order), isVector="c" in axes)
     affine, rank = _affine_of(image, space), result.GetDimension()
@@ -197,7 +218,9 @@ def to_nibabel(array: Any, image: Description) -> Any:
     axes = image.axes or ""
     space = "".join(axis for axis in reversed(axes) if axis in "xyz")
     rest = "tc" if "c" in axes else "t" if "t" in axes else ""
-    samples = _arranged(array, image, space + ("".join(axis for axis in "xyz" if axis not in space) + rest if rest else ""))
+    samples = _arranged(
+        array, image, space + ("".join(axis for axis in "xyz" if axis not in space) + rest if rest else "")
+    )
     result = import_module("nibabel").Nifti1Image(samples, _RAS @ _affine_of(image, space), dtype=samples.dtype)
     seconds = (image.spacing or {}).get("t")
     result.header.set_xyzt_units("mm" if image.unit else None, "sec" if seconds else None)

@@ -23,7 +23,11 @@ def summary(array: Any, image: Description) -> str:
     def listed(values: Any) -> str:
         return ", ".join(f"{axis}={value:g}" for axis, value in values.items())
 
-    lengths = ", ".join(f"{axis}={n}" for axis, n in zip(image.axes, image.shape, strict=False)) if image.axes else image.shape
+    lengths = (
+        ", ".join(f"{axis}={n}" for axis, n in zip(image.axes, image.shape, strict=False))
+        if image.axes
+        else image.shape
+    )
     home = array.name if isinstance(array, FileArray) else type(array).__module__.partition(".")[0]
     lines = [f"tamis.Image: {lengths}, {image.dtype}{', labels' * (image.content == 'labels')}, in {home}"]
     unit = f" {image.unit}" if image.unit else ""
@@ -42,13 +46,21 @@ def picture(array: Any, image: Description) -> bytes:
     """A PNG of the middle plane of the first time point. It reads no more than that."""
     axes = axes_of(image)
     shown = [axis for axis in axes if axis in "zyx"][-2:]
-    step = math.ceil(max((n for axis, n in zip(axes, image.shape, strict=True) if axis in shown), default=1) / _LONGEST_SIDE)
+    step = math.ceil(
+        max((n for axis, n in zip(axes, image.shape, strict=True) if axis in shown), default=1) / _LONGEST_SIDE
+    )
     picks = {"t": 0, "c": slice(len(_TINTS)), **dict.fromkeys(shown, slice(None, None, step))}
     part = array[tuple(picks.get(axis, n // 2) for axis, n in zip(axes, image.shape, strict=True))]
     plane = library_of(part).to_numpy(part)
-    plane = np.moveaxis(plane, [axis for axis in axes if axis in ("c", *shown)].index("c"), -1) if "c" in axes else plane[..., None]
+    plane = (
+        np.moveaxis(plane, [axis for axis in axes if axis in ("c", *shown)].index("c"), -1)
+        if "c" in axes
+        else plane[..., None]
+    )
     plane = plane.reshape((1,) * (3 - plane.ndim) + plane.shape)
-    pixels = np.ascontiguousarray(_colored_labels(plane[..., 0]) if image.content == "labels" else _colored(plane, image), np.uint8)
+    pixels = np.ascontiguousarray(
+        _colored_labels(plane[..., 0]) if image.content == "labels" else _colored(plane, image), np.uint8
+    )
     from tempfile import TemporaryDirectory  # Slow to import, and seldom needed.
 
     with TemporaryDirectory() as folder:
@@ -77,7 +89,7 @@ def _colored(plane: np.ndarray[Any, Any], image: Description) -> Any:
     for channel, tint in zip(np.moveaxis(values, -1, 0), tints, strict=True):
         counted = values if image.color in ("rgb", "rgba") else channel
         counted = counted[np.isfinite(counted)]
-        ranges = np.percentile(counted, [[0.2, 99.8], [0, 100]]) if counted.size else []
+        ranges: Any = np.percentile(counted, [[0.2, 99.8], [0, 100]]) if counted.size else []
         low, high = next(((low, high) for low, high in ranges if low < high), (0, 1))
         light += np.nan_to_num(np.clip((channel - low) / (high - low), 0, 1))[..., None] * tint
     return light.clip(0, 255).round()

@@ -72,7 +72,11 @@ def grid(like: Any, keyword: str) -> Description | None:
     if is_path(like):
         return Description(*open_source(like, {}).description)
     image = as_image(like)
-    return describe(image) if isinstance(like, Image) or is_foreign(like) else Description(tuple(np.shape(like)), "float32", image.axes)
+    return (
+        describe(image)
+        if isinstance(like, Image) or is_foreign(like)
+        else Description(tuple(np.shape(like)), "float32", image.axes)
+    )
 
 
 def second_input(source: Any, keyword: str) -> SecondInput | None:

@@ -113,7 +113,7 @@ class Pipeline(Operations):
         # The source has applied the options that describe the input.
         described = {**options, "axes": None, "input_spacing": None, "labels": None}
         image = Description(*source.description)
-        planner = planner.resolved(lambda search: source.stream(search.plan(image, described)[0], None, {})[0])
+        planner = planner.resolved(lambda search: source.stream(search.plan(image, described)[0], None, {})[0] or {})
         plan, _ = planner.plan(image, described)
         if output is None and not plan.gives_table:
             raise TypeError("the pipeline gives an image, so run needs an output; call it on an array to get an array")

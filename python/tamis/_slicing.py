@@ -24,7 +24,9 @@ def picks_of(index: Any, shape: tuple[int, ...]) -> tuple[Pick, ...]:
     picks: list[Pick] = []
     for each, length in zip(given, shape, strict=True):
         if not isinstance(each, slice) and (isinstance(each, bool) or np.ndim(each) or not hasattr(each, "__index__")):
-            raise TypeError(f"an index is a {type(each).__name__}; give whole numbers and slices, or index np.asarray(image)")
+            raise TypeError(
+                f"an index is a {type(each).__name__}; give whole numbers and slices, or index np.asarray(image)"
+            )
         if not isinstance(each, slice) and not -length <= operator.index(each) < length:
             raise IndexError(f"the index {each} is outside an axis of length {length}")
         picks.append(range(length)[each])
@@ -64,15 +66,27 @@ def _channels(image: Description, indices: range) -> Description:
     def of(each: tuple[Any, ...]) -> tuple[Any, ...]:
         return tuple(each[i] for i in indices) if len(each) > max(indices) else ()
 
-    color = "rgb" if (image.color, indices) == ("rgba", range(3)) else "separate" if image.color and len(indices) > 1 else None
-    return image._replace(color=color, channel_names=of(image.channel_names), displays=of(image.displays), vector_frame=None)
+    color = (
+        "rgb"
+        if (image.color, indices) == ("rgba", range(3))
+        else "separate"
+        if image.color and len(indices) > 1
+        else None
+    )
+    return image._replace(
+        color=color, channel_names=of(image.channel_names), displays=of(image.displays), vector_frame=None
+    )
 
 
 def _moved(image: Description, axis: str, indices: range) -> Description:
     spacing, origin = dict(image.spacing or {}), dict(image.origin or {})
     if axis not in spacing:
         # The first sample has moved by an unknown distance.
-        along = {each for each, share in zip("xyz", direction(image, axis), strict=True) if share} if axis != "t" and indices[0] else set()
+        along = (
+            {each for each, share in zip("xyz", direction(image, axis), strict=True) if share}
+            if axis != "t" and indices[0]
+            else set()
+        )
         return image._replace(origin={each: place for each, place in origin.items() if each not in along})
     step = indices.step if len(indices) > 1 else 1
     if axis != "t":

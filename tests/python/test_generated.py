@@ -67,7 +67,12 @@ def test_open_takes_the_keywords_of_both_its_meanings():
 
 @pytest.mark.parametrize(
     ("typed", "completed"),
-    [("gaussian(a, ax", "axes="), ("write(p, a, lev", "levels="), ("Pipeline().run(p, mem", "memory="), ("ndim", "ndimage")],
+    [
+        ("gaussian(a, ax", "axes="),
+        ("write(p, a, lev", "levels="),
+        ("Pipeline().run(p, mem", "memory="),
+        ("ndim", "ndimage"),
+    ],
 )
 def test_keywords_complete_in_an_editor(typed, completed):
     script = jedi.Script(f"import tamis\ntamis.{typed}", environment=jedi.InterpreterEnvironment())
@@ -76,7 +81,12 @@ def test_keywords_complete_in_an_editor(typed, completed):
 
 @pytest.mark.parametrize(
     ("name", "keyword", "meant"),
-    [("gaussian", "mode", "border"), ("resize", "order", "method"), ("gaussian", "order", "derivative"), ("box", "thread", "threads")],
+    [
+        ("gaussian", "mode", "border"),
+        ("resize", "order", "method"),
+        ("gaussian", "order", "derivative"),
+        ("box", "thread", "threads"),
+    ],
 )
 def test_the_keywords_of_other_libraries_get_a_hint(name, keyword, meant):
     with pytest.raises(TypeError, match=f"'{keyword}'; did you mean {meant}="):

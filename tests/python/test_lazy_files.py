@@ -111,8 +111,8 @@ def test_a_dask_array_that_fails_leaves_nothing(tmp_path):
 
 def test_progress_rises_to_one(stack, tmp_path):
     for call in (
-        lambda **more: tamis.gaussian(stack, 2, memory="1M", **more),
-        lambda **more: tamis.Pipeline().median(3).run(stack, tmp_path / "a.tif", memory="1M", **more),
+        lambda **more: tamis.gaussian(stack, 2, memory="3M", **more),
+        lambda **more: tamis.Pipeline().median(3).run(stack, tmp_path / "a.tif", memory="3M", **more),
         lambda **more: tamis.write(tmp_path / "b.tif", da.from_array(VOLUME, 50), **more),
     ):
         shares = []
@@ -134,6 +134,6 @@ def test_progress_can_stop_a_run(stack, tmp_path):
         raise KeyError(done)
 
     with pytest.raises(KeyError):
-        tamis.Pipeline().median(3).run(stack, tmp_path / "a.tif", memory="1M", progress=stop)
+        tamis.Pipeline().median(3).run(stack, tmp_path / "a.tif", memory="3M", progress=stop)
     assert not list(tmp_path.iterdir())
     assert tamis.gaussian(stack, 1).shape == VOLUME.shape

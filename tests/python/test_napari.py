@@ -63,7 +63,7 @@ def test_every_format_that_is_written_opens_again(viewer, manifest, noise, tmp_p
     for number, extension in enumerate(manifest.contributions.writers[0].filename_extensions):
         path = tmp_path / f"{number}{extension}"
         samples = plane if extension == ".ppm" else plane[..., 0]
-        assert viewer.add_image(samples).save(str(path), plugin="tamis")
+        assert viewer.add_image(samples, rgb=samples.ndim == 3).save(str(path), plugin="tamis")
         (layer,) = viewer.open(path, plugin="tamis")
         assert layer.rgb == (extension == ".ppm")
         assert_allclose(np.squeeze(layer.data), samples, atol=30 if extension.startswith(".jp") else 0)
@@ -90,10 +90,10 @@ def test_the_labels_in_a_store_open_with_it(viewer, stack, tmp_path):
 
 
 def test_what_a_file_would_lose_is_refused(viewer, noise, tmp_path):
-    with pytest.raises(ValueError, match="turned"):
+    with pytest.raises(OSError, match="turned"):
         viewer.add_image(noise(20, 30), rotate=30).save(str(tmp_path / "a.tif"), plugin="tamis")
     viewer.layers[0].rotate = 0
     viewer.add_image(noise(20, 31))
-    with pytest.raises(ValueError, match="one by one"):
+    with pytest.raises(OSError, match="one by one"):
         viewer.layers.save(str(tmp_path / "a.tif"), plugin="tamis")
     assert not list(tmp_path.iterdir())

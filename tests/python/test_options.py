@@ -126,7 +126,7 @@ def test_shifts(noise):
         (lambda a: tamis.gaussian(a, 1, memory="lots"), ValueError, "memory: 'lots'"),
         (lambda a: tamis.gaussian(a.reshape(8, 8, 1), 1), ValueError, "axes="),
         (lambda a: tamis.gaussian(a, 1, out=a > 0), TypeError, "out is bool but the result is float32"),
-        (lambda a: tamis.gaussian("in.tif", 1), TypeError, "holds str"),
+        (lambda a: tamis.gaussian(["a", "b"], 1), TypeError, "holds str"),
         (lambda a: tamis.gaussian(a[:0], 1), ValueError, "length 0"),
         (lambda a: tamis.gaussian(a[0, 0], 1), ValueError, "0 axes"),
         (lambda a: tamis.gaussian(a + 1j, 1), ValueError, "complex"),

@@ -45,7 +45,11 @@ def test_axes_without_names_are_those_of_a_bare_array(noise):
 
 
 def test_coordinates_are_the_geometry(noise):
-    places = {"c": ["DAPI", "GFP"], "y": ("y", 9 - np.arange(20) / 2, {"units": "µm"}), "x": ("x", np.arange(30) / 4, {"units": "um"})}
+    places = {
+        "c": ["DAPI", "GFP"],
+        "y": ("y", 9 - np.arange(20) / 2, {"units": "µm"}),
+        "x": ("x", np.arange(30) / 4, {"units": "um"}),
+    }
     labelled = xarray.DataArray(noise(2, 20, 30), places, ("c", "y", "x"), "cells")
     assert_array_equal(tamis.gaussian(labelled, "1um"), tamis.gaussian(labelled.data, {"y": 2, "x": 4}, axes="cyx"))
     xarray.testing.assert_allclose(tamis.bin(labelled, 2), labelled.coarsen(y=2, x=2).mean())

@@ -11,7 +11,6 @@ from functools import partial
 from typing import Any
 
 import dask.array
-import numpy as np
 from dask.base import tokenize
 from dask.delayed import Delayed
 from dask.highlevelgraph import HighLevelGraph

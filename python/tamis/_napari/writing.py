@@ -1,5 +1,7 @@
 """Layers as files."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
 from typing import Any
@@ -13,6 +15,16 @@ from tamis._napari.reading import Layer, placement
 _UNITS = ("angstrom", "nm", "um", "mm", "cm", "m")
 
 
+@contextmanager
+def _heard() -> Iterator[None]:
+    """napari takes a `ValueError` to mean that there is no writer, and drops its message."""
+    try:
+        yield
+    except ValueError as error:
+        raise OSError(*error.args) from None
+
+
+@_heard()
 def write_channels(path: str, layers: list[Layer]) -> list[str]:
     """Several layers become the channels of one image."""
     images = [_image_of(data, state) for data, state, _ in layers]
@@ -34,6 +46,7 @@ def write_channels(path: str, layers: list[Layer]) -> list[str]:
     return _write(path, image, layers[0][1])
 
 
+@_heard()
 def write_labels(path: str, data: Any, state: dict[str, Any]) -> list[str]:
     """The file is marked as labels, if its format can say so."""
     return _write(path, replace(_image_of(data, state), content="labels"), state)
@@ -53,7 +66,9 @@ def _image_of(data: Any, state: dict[str, Any]) -> Image:
         raise ValueError(f"the layer {state['name']} has {rank} axes; Tamis writes time and three of space")
     turned = np.abs(np.asarray(state["affine"]) - np.eye(rank + 1)).max() + np.abs(state["rotate"] - np.eye(rank)).max()
     if turned > 1e-9 or np.any(state["shear"]) or min(state["scale"]) <= 0:
-        raise ValueError(f"the layer {state['name']} is turned, flipped or sheared; reset that, or the file would lose it")
+        raise ValueError(
+            f"the layer {state['name']} is turned, flipped or sheared; reset that, or the file would lose it"
+        )
     axes = "".join(state["axis_labels"])
     if len(axes) != rank or len(set(axes) & set("tzyx")) != rank:
         axes = "tzyx"[-rank:]
@@ -63,11 +78,13 @@ def _image_of(data: Any, state: dict[str, Any]) -> Image:
 
 def _geometry_of(state: dict[str, Any], axes: str) -> Geometry:
     """That of the layer's file, as far as the layer has not been moved or scaled since."""
-    opened: Image = state["metadata"].get("tamis") or Image(None)
+    opened: Image = state["metadata"].get("tamis", Image(None))
     registry = import_module("pint").get_application_registry()
     shown = placement(opened, axes)
     units = [registry.Unit(str(each)) for each in state["units"]]
-    is_in_place = np.allclose(shown["scale"], state["scale"], 1e-9, 0) and np.allclose(shown["translate"], state["translate"])
+    is_in_place = np.allclose(shown["scale"], state["scale"], 1e-9, 0) and np.allclose(
+        shown["translate"], state["translate"]
+    )
     if is_in_place and units == list(map(registry.Unit, shown["units"])):
         return opened.geometry
     unit = next((name for name in _UNITS if registry.Unit(name) == units[-1]), None)
