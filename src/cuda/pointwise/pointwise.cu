@@ -64,12 +64,13 @@ __device__ __forceinline__ void load_values(const ThreadQuads<BitsOf<Work>>& min
   });
 }
 
-template <class Work, int n>
-__device__ __forceinline__ void act(Pointwise::Action action, Work (&values)[n], const Work (&operands)[n],
+/// With an operand for each value, or one for all.
+template <class Work, int n, int count>
+__device__ __forceinline__ void act(Pointwise::Action action, Work (&values)[n], const Work (&operands)[count],
                                     Work addend) {
   const auto each = [&](auto function) {
 #pragma unroll
-    for (int i = 0; i < n; ++i) values[i] = function(values[i], operands[i]);
+    for (int i = 0; i < n; ++i) values[i] = function(values[i], operands[i % count]);
   };
   using Action = Pointwise::Action;
   switch (action) {
@@ -99,14 +100,16 @@ __global__ void __launch_bounds__(tuning::pointwise_threads, tuning::pointwise_b
 #pragma unroll 1
   for (int k = 0; k < formula.length; ++k) {
     const auto& instruction = formula.instructions[k];
-    Work operands[n];
-    if (instruction.input >= 0) {
-      load_values(mine, all.inputs[instruction.input], operands);
+    const QuadArray& input = all.inputs[max(instruction.input, 0)];
+    if (instruction.input < 0 || input.order == QuadArray::Order::single) {
+      const Work operand[] = {instruction.input < 0 ? instruction.constant
+                                                    : load<Work>(mine.start_of(input), input.dtype)};
+      act(instruction.action, values, operand, instruction.addend);
     } else {
-#pragma unroll
-      for (Work& operand : operands) operand = instruction.constant;
+      Work operands[n];
+      load_values(mine, input, operands);
+      act(instruction.action, values, operands, instruction.addend);
     }
-    act(instruction.action, values, operands, instruction.addend);
   }
   Bits bits[n];
   with_type<Work>(all.output.dtype, [&](auto type) {

@@ -57,6 +57,14 @@ class ThreadQuads {
     with_size(all_.output, [&](auto word) { store_as<decltype(word)>(all_.output, bits); });
   }
 
+  /// Of the block's first row.
+  [[nodiscard]] __device__ std::byte* start_of(const QuadArray& array) const {
+    std::byte* start = array.data;
+#pragma unroll
+    for (int d = 0; d < outer_rank; ++d) start += outer_[d] * array.strides[Lockstep::rows + 1 + d];
+    return start;
+  }
+
  private:
   using Order = QuadArray::Order;
 
@@ -77,13 +85,6 @@ class ThreadQuads {
     return static_cast<unsigned>(column) < static_cast<unsigned>(all_.row_samples);
   }
   [[nodiscard]] __device__ bool has_all(int q) const { return has(columns_[q]) && has(columns_[q] + quad - 1); }
-
-  [[nodiscard]] __device__ std::byte* start_of(const QuadArray& array) const {
-    std::byte* start = array.data;
-#pragma unroll
-    for (int d = 0; d < outer_rank; ++d) start += outer_[d] * array.strides[Lockstep::rows + 1 + d];
-    return start;
-  }
 
   template <class Byte>
   [[nodiscard]] __device__ Byte* row_of(const QuadArray& array, Byte* start, int q) const {

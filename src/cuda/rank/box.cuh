@@ -73,7 +73,8 @@ constexpr int filtered_row_words(const RankTile& tile) {
 }
 
 template <class Word>
-__global__ void __launch_bounds__(tuning::rank_threads) box_extremum(const __grid_constant__ TiledJob job) {
+__global__ void __launch_bounds__(tuning::rank_threads, tiles_at_once<Word>)
+    box_extremum(const __grid_constant__ TiledJob job) {
   using Results = Word[RankTile::run];
   const RankTile& tile = job.tile;
   const SharedTile<Word> shared(job);

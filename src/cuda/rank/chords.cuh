@@ -15,7 +15,7 @@ constexpr int chord_runs = 2;
 
 /// See `Doubling`. For each stage, `program` has its shift, the number of its taps, and their places.
 template <class Word>
-__global__ void __launch_bounds__(tuning::rank_threads)
+__global__ void __launch_bounds__(tuning::rank_threads, tiles_at_once<Word>)
     chord_extremum(const __grid_constant__ TiledJob job, const int* program, int stages) {
   constexpr int run = RankTile::run;
   const RankTile& tile = job.tile;

@@ -52,7 +52,7 @@ class OwnWindow {
   __device__ void write(std::int64_t output, Key result) const {
     Word words[] = {word_of<Word>([&](int) { return result; })};
     write_words(
-        job_, [&](int, int) { return address(output); }, words);
+        job_, [&](int, int) { return address(output); }, true, words);
   }
 
   /// What this thread has written.
@@ -73,7 +73,7 @@ class OwnWindow {
   [[nodiscard]] __device__ Key read(const std::byte* from) const {
     Word words[1];
     read_words(
-        job_, [&](int, int) { return from; }, words);
+        job_, [&](int, int) { return from; }, false, words);
     return key_in(words[0], 0);
   }
 

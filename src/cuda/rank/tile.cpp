@@ -29,8 +29,6 @@ RankTile::RankTile(const Extents& window, const Extents& extents, int side_by_si
   strides[slot_x] = 1;
   for (const Slot slot : slots) {
     strides[slot] = rows * pitch();
-    in_steps[slot] = rows;
-    out_steps[slot] = out_rows;
     rows *= inputs[slot];
     out_rows *= outputs[slot];
   }
@@ -90,18 +88,24 @@ std::optional<RankTile> fit_tile(const Step& step, const TileNeeds& needs) {
 }
 
 TiledJob::TiledJob(const Step& step, const Window& source, const Window& target, const RankTile& each)
-    : RankJob(step, source, target), tile(each) {
+    : RankJob(step, source, target), tile(each), columns(each.columns()) {
   const auto add = [&](Slot slot) {
-    if (tiles[slot] != 0) return;
-    const std::int64_t along = tile.count(slot, axes[slot].out.size());
-    tiles[slot] = static_cast<unsigned>(along);
-    block_steps[slot] = static_cast<unsigned>(blocks);
-    blocks *= along;
+    tiles[slot] = Divisor(tile.count(slot, axes[slot].out.size()));
+    // More blocks are refused at the launch.
+    block_steps[slot] = Divisor(std::min<std::int64_t>(blocks, std::numeric_limits<std::int32_t>::max()));
+    blocks *= tiles[slot].value;
   };
   // Blocks that run side by side meet in the cache: those for channels that may be interleaved, and those that overlap.
   add(slot_c);
   add(slot_x);
-  for (const Slot slot : row_slots(std::get<Rank>(step.rule).size)) add(slot);
+  for (const Slot slot : row_slots(std::get<Rank>(step.rule).size)) {
+    if (slot != slot_c) add(slot);
+    if (tile.inputs[slot] == 1 && tiles[slot].value == 1 && anchor[slot] == 0) {
+      in += axes[slot].in_offset(axes[slot].out.begin);
+    } else {
+      row_axes[row_rank++] = {static_cast<int>(slot), Divisor(tile.inputs[slot]), Divisor(tile.outputs[slot])};
+    }
+  }
 }
 
 }  // namespace tamis::cuda

@@ -12,11 +12,24 @@
 
 namespace tamis::cuda {
 
+/// The blocks that should share a multiprocessor, to hide one another's loads. Turing has no room for a fifth.
+#if __CUDA_ARCH__ >= 800
+template <class Word>
+inline constexpr int tiles_at_once = sizeof(Word) < 8 ? 5 : 4;
+#else
+template <class Word>
+inline constexpr int tiles_at_once = 4;
+#endif
+
 /// Calls `visit(i)` for each i below `count`, in one of the block's threads.
 template <class Visit>
 __device__ __forceinline__ void share_out(unsigned count, const Visit& visit) {
 #pragma unroll 1
   for (unsigned i = threadIdx.x; i < count; i += blockDim.x) visit(i);
+}
+
+__device__ __forceinline__ unsigned modulo(unsigned n, const Divisor& divisor) {
+  return n - divisor.into(n) * divisor.value;
 }
 
 template <class Word>
@@ -30,8 +43,10 @@ class SharedTile {
         out_(job.out + job.axes[slot_x].out_offset(x_)),
         out_columns_(
             static_cast<unsigned>(smaller_key<std::int64_t>(job.axes[slot_x].out.end - x_, layers * tile_.width()))) {
-    share_out(tile_.listed_rows + tile_.out_rows, [&](int i) { list_row(i); });
-    __syncthreads();
+    bool has_own_rows = true;
+    share_out(tile_.listed_rows + tile_.out_rows,
+              [&](int i) { has_own_rows &= list_row(i) || i >= tile_.listed_rows; });
+    has_all_rows_ = __syncthreads_and(has_own_rows ? 1 : 0) != 0;
   }
 
   template <class T = Word>
@@ -49,8 +64,9 @@ class SharedTile {
     constexpr int batch = tuning::rank_batch;
     const unsigned columns = tile_.columns();
     share_out(tile_.listed_rows / batch * columns, [&](unsigned item) {
-      const int row = item / columns * batch;
-      const int column = item % columns;
+      const unsigned part = job_.columns.into(item);
+      const int row = part * batch;
+      const int column = item - part * columns;
       const std::byte* starts[layers];
 #pragma unroll
       for (int layer = 0; layer < layers; ++layer) {
@@ -59,7 +75,8 @@ class SharedTile {
       }
       Word words[batch];
       read_words(
-          job_, [&](int i, int layer) { return starts[layer] + offsets()[row + i]; }, words);
+          job_, [&](int i, int layer) { return starts[layer] + offsets()[row + i]; },
+          has_all_rows_ && !is_absent(starts[0]) && !is_absent(starts[layers - 1]), words);
 #pragma unroll
       for (int i = 0; i < batch; ++i) take(row + i, column, words[i]);
     });
@@ -110,7 +127,8 @@ class SharedTile {
 #pragma unroll
     for (int i = 0; i < n; ++i) rows[i] = offsets()[tile_.listed_rows + row + i];
     write_words(
-        job_, [&](int i, int layer) { return starts[layer] + rows[i]; }, results);
+        job_, [&](int i, int layer) { return starts[layer] + rows[i]; }, !is_absent(starts[layers - 1] + rows[n - 1]),
+        results);
   }
 
  private:
@@ -123,21 +141,22 @@ class SharedTile {
 
   /// The index of the tile's first output.
   [[nodiscard]] __device__ __forceinline__ std::int64_t first(int slot) const {
-    const unsigned tile = job_.tiles[slot] == 1 ? 0 : blockIdx.x / job_.block_steps[slot] % job_.tiles[slot];
+    const unsigned tile = modulo(job_.block_steps[slot].into(blockIdx.x), job_.tiles[slot]);
     return job_.axes[slot].out.begin + std::int64_t{tile} * (tile_.outputs[slot] * (slot == slot_x ? layers : 1));
   }
 
-  __device__ __forceinline__ void list_row(int i) const {
+  /// Says whether the row is in memory. The rows that fill up the last batch repeat the one before.
+  __device__ __forceinline__ bool list_row(int i) const {
     const bool is_input = i < tile_.listed_rows;
-    const unsigned row = is_input ? i : i - tile_.listed_rows;
-    const int* const lengths = is_input ? tile_.inputs : tile_.outputs;
-    const int* const steps = is_input ? tile_.in_steps : tile_.out_steps;
+    unsigned rest = is_input ? min(i, tile_.rows - 1) : i - tile_.listed_rows;
     std::int64_t offset = 0;
     int place = 0;
 #pragma unroll 1
-    for (int slot = 0; slot < slot_x; ++slot) {
+    for (int k = 0; k < job_.row_rank; ++k) {
+      const auto& [slot, inputs, outputs] = job_.row_axes[k];
       const AxisMap& axis = job_.axes[slot];
-      const int position = lengths[slot] == 1 ? 0 : row / steps[slot] % lengths[slot];
+      const int position = modulo(rest, is_input ? inputs : outputs);
+      rest = (is_input ? inputs : outputs).into(rest);
       const std::int64_t index = first(slot) + position;
       place += position * tile_.strides[slot];
       if (is_input) {
@@ -146,8 +165,9 @@ class SharedTile {
         offset += index < axis.out.end ? axis.out_offset(index) : missing;
       }
     }
-    offsets()[i] = is_input && i >= tile_.rows ? missing : offset;
+    offsets()[i] = offset;
     places()[i] = place;
+    return !is_missing(offset);
   }
 
   const TiledJob& job_;
@@ -156,6 +176,7 @@ class SharedTile {
   std::int64_t x_;
   std::byte* out_;
   unsigned out_columns_;
+  bool has_all_rows_;
 };
 
 template <class... Parameters>

@@ -6,6 +6,7 @@
 #include <functional>
 #include <optional>
 
+#include "cuda/pointwise/quads.hpp"
 #include "cuda/rank/job.hpp"
 
 namespace tamis::cuda {
@@ -39,9 +40,6 @@ struct RankTile {
   int outputs[slot_count]{};
   int inputs[slot_count]{};
   int strides[slot_count]{};
-  /// The rows of inputs, and of outputs, from one index to the next.
-  int in_steps[slot_count]{};
-  int out_steps[slot_count]{};
   int rows = 1;
   int out_rows = 1;
   /// The rows of inputs, up to a whole batch.
@@ -67,10 +65,21 @@ std::optional<RankTile> fit_tile(const Step& step, const TileNeeds& needs);
 struct TiledJob : RankJob {
   TiledJob(const Step& step, const Window& source, const Window& target, const RankTile& each);
 
+  struct RowAxis {
+    int slot;
+    /// In a tile.
+    Divisor inputs;
+    Divisor outputs;
+  };
+
   RankTile tile;
+  Divisor columns;
+  /// The `row_slots`, without those that have only one index. Their offsets are part of `in`.
+  RowAxis row_axes[slot_x]{};
+  int row_rank = 0;
   /// Along each slot: the tiles, and the blocks from one to the next.
-  unsigned tiles[slot_count]{};
-  unsigned block_steps[slot_count]{};
+  Divisor tiles[slot_count];
+  Divisor block_steps[slot_count];
   std::int64_t blocks = 1;
 };
 

@@ -21,7 +21,7 @@ inline constexpr int rank_row_cost = 16;
 inline constexpr int rank_crowding_bytes = 100 << 10;
 
 /// A tile of a larger box loads more for its borders than a second trip would.
-inline constexpr int longest_fused_box = 48;
+inline constexpr int longest_fused_box = 37;
 /// Beyond this length, a box goes through the array itself.
 inline constexpr int longest_tiled_box = 512;
 /// From this length on, the extremum of each group of samples is worth a pass of its own.

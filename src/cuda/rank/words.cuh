@@ -53,20 +53,29 @@ __device__ __forceinline__ bool is_absent(const std::byte* address) {
          static_cast<int>(missing >> 33);
 }
 
-/// `address(i, layer)` says where a sample of word i is.
-template <class Word, int n, class Address>
-__device__ __forceinline__ void read_words(const RankJob& job, const Address& address, Word (&words)[n]) {
-  const auto read_as = [&](auto type, auto constant) {
-    using Number = decltype(constant);
-    Number samples[n][layers_in<Word>];
+/// Calls `visit(i, layer, is_there)` for each sample of n words. Testing each address would cost as much as using it.
+template <class Word, int n, class Address, class Visit>
+__device__ __forceinline__ void for_each_sample(const Address& address, bool has_all, const Visit& visit) {
+  const auto each = [&](bool tests) {
 #pragma unroll
     for (int i = 0; i < n; ++i) {
 #pragma unroll
-      for (int layer = 0; layer < layers_in<Word>; ++layer) {
-        const std::byte* const from = address(i, layer);
-        samples[i][layer] = is_absent(from) ? constant : load_as<Number, decltype(type)>(from);
-      }
+      for (int layer = 0; layer < layers_in<Word>; ++layer) visit(i, layer, !tests || !is_absent(address(i, layer)));
     }
+  };
+  has_all ? each(false) : each(true);
+}
+
+/// `address(i, layer)` says where a sample of word i is. With `has_all`, none is absent.
+template <class Word, int n, class Address>
+__device__ __forceinline__ void read_words(const RankJob& job, const Address& address, bool has_all, Word (&words)[n]) {
+  const auto read_as = [&](auto type, auto constant) {
+    using Number = decltype(constant);
+    Number samples[n][layers_in<Word>];
+    // The many types that a parabola reads are not worth two ways each.
+    for_each_sample<Word, n>(address, has_all && !std::is_floating_point_v<Word>, [&](int i, int layer, bool is_there) {
+      samples[i][layer] = is_there ? load_as<Number, decltype(type)>(address(i, layer)) : constant;
+    });
 #pragma unroll
     for (int i = 0; i < n; ++i) words[i] = word_of<Word>([&](int layer) { return samples[i][layer]; });
   };
@@ -87,17 +96,13 @@ __device__ __forceinline__ void read_words(const RankJob& job, const Address& ad
 
 /// It leaves out the samples whose address is absent, and spoils `words`.
 template <class Word, int n, class Address>
-__device__ __forceinline__ void write_words(const RankJob& job, const Address& address, Word (&words)[n]) {
+__device__ __forceinline__ void write_words(const RankJob& job, const Address& address, bool has_all,
+                                            Word (&words)[n]) {
   const auto write_as = [&](auto type) {
     using T = decltype(type);
-#pragma unroll
-    for (int i = 0; i < n; ++i) {
-#pragma unroll
-      for (int layer = 0; layer < layers_in<Word>; ++layer) {
-        std::byte* const to = address(i, layer);
-        if (!is_absent(to)) *reinterpret_cast<T*>(to) = static_cast<T>(key_in(words[i], layer));
-      }
-    }
+    for_each_sample<Word, n>(address, has_all, [&](int i, int layer, bool is_there) {
+      if (is_there) *reinterpret_cast<T*>(address(i, layer)) = static_cast<T>(key_in(words[i], layer));
+    });
   };
   if constexpr (std::is_class_v<Word>) {
     PairCode(job.code).make_samples(words);

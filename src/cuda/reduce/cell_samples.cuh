@@ -56,7 +56,8 @@ inline __device__ __noinline__ Piece piece_among_rows(const Walk& walk, std::int
 }
 
 /// Calls `visit_vector` for the block's samples that lie in aligned vectors, and `visit` for each of the others.
-template <class Bits, class Visit, class VisitVector>
+/// The former is compiled `copies` times.
+template <class Bits, int copies, class Visit, class VisitVector>
 __device__ __forceinline__ void visit_block_samples(const ReducedBox& box, const GroupCells::Cell& cell,
                                                     const Visit& visit, const VisitVector& visit_vector) {
   constexpr int width = Vector<Bits>::width;
@@ -90,9 +91,10 @@ __device__ __forceinline__ void visit_block_samples(const ReducedBox& box, const
     for (int i = 0; i < loads; ++i) {
       if (i * warp_size + lane < vectors) loaded[i] = __ldg(own + i * warp_size);
     }
-    // The vectors move up through the registers, so that the visit is compiled once.
-#pragma unroll 1
-    for (int v = lane; v < vectors; v += warp_size) {
+    // The vectors move up through the registers, which have no index.
+#pragma unroll copies
+    for (int k = 0; k < loads; ++k) {
+      if (k * warp_size + lane >= vectors) break;
       visit_vector(loaded[0]);
 #pragma unroll
       for (int i = 1; i < loads; ++i) loaded[i - 1] = loaded[i];
@@ -103,7 +105,7 @@ __device__ __forceinline__ void visit_block_samples(const ReducedBox& box, const
 template <class Bits, class Visit>
 __device__ __forceinline__ void visit_block_samples(const ReducedBox& box, const GroupCells::Cell& cell,
                                                     const Visit& visit) {
-  visit_block_samples<Bits>(box, cell, visit, [&](const uint4& words) {
+  visit_block_samples<Bits, 1>(box, cell, visit, [&](const uint4& words) {
     const Vector<Bits> vector = as_vector<Bits>(words);
 #pragma unroll
     for (int i = 0; i < Vector<Bits>::width; ++i) visit(vector.lanes[i]);

@@ -1,4 +1,7 @@
 // Histograms. A block counts in shared memory, and adds its counts to the record in the end.
+#include <array>
+
+#include "cuda/device/keys.cuh"
 #include "cuda/reduce/cell_samples.cuh"
 #include "plan/statistics/bins.hpp"
 
@@ -23,17 +26,32 @@ class Counters {
     __syncthreads();
   }
 
-  __device__ __forceinline__ void add(unsigned bin, unsigned count) const {
-    if (bin < layout_.shared_bins) {
-      if constexpr (paired) {
-        const unsigned shift = 16 * (bin & 1);
-        const unsigned old = atomicAdd(shared_memory<unsigned>() + bin / 2, count << shift);
-        if ((old >> shift & 0xffff) > 0xffff - count) note_wrap(*this, bin, old);
-      } else {
-        atomicAdd(shared_memory<unsigned>() + bin, count);
+  /// Adds `count` to each of the bins. What seldom happens is left to one branch at the end.
+  template <std::size_t n>
+  __device__ __forceinline__ void add(std::array<unsigned, n> bins, unsigned count) const {
+    unsigned olds[n]{};
+    KeyPair fullest{};
+    int farthest = -1;
+#pragma unroll
+    for (unsigned i = 0; i < n; ++i) {
+      const unsigned amount = paired && bins[i] % 2 != 0 ? count << 16 : count;
+      if (bins[i] < layout_.shared_bins) olds[i] = atomicAdd(shared_memory<unsigned>() + (bins[i] >> paired), amount);
+      farthest = max(farthest, static_cast<int>(bins[i]));
+    }
+    if constexpr (paired) {
+#pragma unroll
+      for (const unsigned old : olds) fullest = larger_key(fullest, KeyPair{old});
+      const bool may_have_wrapped = max(fullest.halves >> 16, fullest.halves & 0xffff) + count > 0xffff;
+      if (!may_have_wrapped && farthest < static_cast<int>(layout_.shared_bins)) return;
+#pragma unroll 1
+      for (unsigned left = n; left > 0; --left) {
+        settle(bins[0], count, olds[0]);
+#pragma unroll
+        for (int i = 1; i < int{n}; ++i) {
+          bins[i - 1] = bins[i];
+          olds[i - 1] = olds[i];
+        }
       }
-    } else if (paired && bin != no_bin) {
-      add_unshared(*this, bin, count);
     }
   }
 
@@ -58,16 +76,18 @@ class Counters {
     if (amount != 0) atomicAdd(record_ + (bin >> layout_.packed), amount << 32 * (bin & layout_.packed));
   }
 
-  static __device__ __noinline__ void note_wrap(Counters counters, unsigned bin, unsigned old) {
-    counters.add_to_record(bin, 0x10000);
-    // The lower count has carried into the upper, which may have wrapped round in turn.
-    if (bin % 2 == 0) counters.add_to_record(bin + 1, old >> 16 == 0xffff ? Word{0xffff} : ~Word{0});
-  }
-
-  /// Atomics on one address of global memory take turns across the whole GPU, so a warp pools those that it can.
-  static __device__ __noinline__ void add_unshared(Counters counters, unsigned bin, unsigned count) {
-    const unsigned alike = __match_any_sync(__activemask(), Word{count} << 32 | bin);
-    if (threadIdx.x % warp_size == __ffs(alike) - 1) counters.add_to_record(bin, count * __popc(alike));
+  /// For a count that may have wrapped round, or that has no place in shared memory.
+  __device__ __forceinline__ void settle(unsigned bin, unsigned count, unsigned old) const {
+    if (bin < layout_.shared_bins) {
+      if ((old >> 16 * (bin & 1) & 0xffff) + count <= 0xffff) return;
+      add_to_record(bin, 0x10000);
+      // The lower count has carried into the upper, which may have wrapped round in turn.
+      if (bin % 2 == 0) add_to_record(bin + 1, old >> 16 == 0xffff ? Word{0xffff} : ~Word{0});
+    } else if (bin != no_bin) {
+      // Atomics on one address of global memory take turns across the whole GPU, so a warp pools those that it can.
+      const unsigned alike = __match_any_sync(__activemask(), Word{count} << 32 | bin);
+      if (threadIdx.x % warp_size == __ffs(alike) - 1) add_to_record(bin, count * __popc(alike));
+    }
   }
 
   CounterLayout layout_;
@@ -86,13 +106,17 @@ __global__ void __launch_bounds__(paired ? tuning::paired_threads : tuning::redu
   const GroupCells::Cell cell = block_cell(box);
   const Counters<paired> counters(layout, box.record(cell));
   const Bins bins(table, cell.group);
-  const auto visit = [&](Bits bits) { counters.add(bins(bits), 1); };
-  visit_block_samples<Bits>(box, cell, visit, [&](const uint4& words) {
+  const auto visit = [&](Bits bits) { counters.add(std::array{bins(bits)}, 1); };
+  constexpr bool searches = std::is_same_v<Bins, EdgeBins<Bits>> || std::is_same_v<Bins, ManyRangeBins<Bits>>;
+  visit_block_samples<Bits, searches ? 1 : tuning::reduce_loads>(box, cell, visit, [&](const uint4& words) {
     const Vector<Bits> vector = as_vector<Bits>(words);
     // Threads with the same bin take turns, so margins and saturated regions would be slow.
-    if (is_flat<Bits>(words)) return counters.add(bins(vector.lanes[0]), Vector<Bits>::width);
+    if (is_flat<Bits>(words)) return counters.add(std::array{bins(vector.lanes[0])}, Vector<Bits>::width);
+    std::array<unsigned, Vector<Bits>::width> found;
+    unsigned least = no_bin;
 #pragma unroll
-    for (int i = 0; i < Vector<Bits>::width; ++i) visit(vector.lanes[i]);
+    for (int i = 0; i < Vector<Bits>::width; ++i) least = min(least, found[i] = bins(vector.lanes[i]));
+    if (least != no_bin) counters.add(found, 1);
   });
   counters.finish();
 }

@@ -58,8 +58,13 @@ std::int64_t otsu_bin(Counts counts, Interval bins, const Centre& centre) {
   for (std::int64_t up = 0, down = stretches - 1; up < stretches; ++up, --down) {
     Side<Real> below = lower[up];
     Side<Real> above = upper[down + 1];
-    for (std::int64_t bin = start(up); bin < start(up + 1); ++bin) below.add(counts[bin], centre(bin));
-    for (std::int64_t bin = start(down + 1); bin-- > start(down);) above.add(counts[bin], centre(bin));
+    const Interval rising{start(up), start(up + 1)};
+    const Interval falling{start(down), start(down + 1)};
+    // Each sum waits for the one before, so the two sides take turns.
+    for (std::int64_t i = 0; i < stretch_bins; ++i) {
+      if (const std::int64_t bin = rising.begin + i; bin < rising.end) below.add(counts[bin], centre(bin));
+      if (const std::int64_t bin = falling.end - 1 - i; bin >= falling.begin) above.add(counts[bin], centre(bin));
+    }
     lower[up + 1] = below;
     upper[down] = above;
   }
