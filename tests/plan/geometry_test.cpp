@@ -108,7 +108,7 @@ TEST(Geometry, LikeSamplesTheOtherImagesPositions) {
 
   Description flipped = model;
   flipped.geometry.orientation = Orientation{.x = {-1, 0, 0}};
-  EXPECT_THROW(after(scan(), Resize{.like = flipped}), ArgumentError);
+  EXPECT_EQ(after(scan(), Resize{.like = flipped}).geometry, flipped.geometry);
 }
 
 TEST(Geometry, LikeFollowsTiltedAxes) {

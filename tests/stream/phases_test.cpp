@@ -100,9 +100,11 @@ AssertionResult tables_agree(const Case& test_case, Device device) {
   for (const Declaration& declaration : declarations()) {
     if (!declaration.gives_table) continue;
     Pipeline pipeline = test_case.pipeline;
-    const std::optional<Operation> last =
-        random_operation(declaration.name, random, Plan(test_case.image, pipeline).output());
+    const Description image = Plan(test_case.image, pipeline).output();
+    const std::optional<Operation> last = random_operation(declaration.name, random, image);
     if (!last) continue;
+    // Labels are whole numbers, and a chain has not rounded yet.
+    if (declaration.name == Measure::name) pipeline.emplace_back(Convert{.dtype = image.dtype});
     pipeline.push_back(*last);
     const Plan plan(test_case.image, pipeline);
     const Table whole = plan.tabulate(copy(input, device), context_for(device)).table.value_or(Table());

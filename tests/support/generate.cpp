@@ -77,15 +77,21 @@ bool has_fft(const Program& program) {
   });
 }
 
+/// Deconvolving works in overlapping blocks, which follow the budget.
+bool bits_depend_on_pieces(const Program& program) {
+  return has_fft(program) || std::ranges::count(program.phases, Deconvolve::name, &Phase::operation) > 0;
+}
+
 bool has_regions(const Program& program) {
   const auto only_counts = [](const Phase& phase) { return std::holds_alternative<Counting>(phase.work); };
   return program.second_inputs.empty() && std::ranges::all_of(program.phases, only_counts);
 }
 
 bool only_copies(const Program& program) {
-  return std::ranges::all_of(program.nodes, [](const Node& node) {
-    return keeps_samples(node.step.rule) && node.step.in_type == node.step.out_type;
-  });
+  const auto is_procedure = [](const Phase& phase) { return std::holds_alternative<Performing>(phase.work); };
+  return std::ranges::none_of(program.phases, is_procedure) && std::ranges::all_of(program.nodes, [](const Node& node) {
+           return keeps_samples(node.step.rule) && node.step.in_type == node.step.out_type;
+         });
 }
 
 }  // namespace
@@ -140,13 +146,13 @@ Pipeline random_pipeline(Random& random, const Description& image, std::int64_t 
     if (!operation) continue;
     const Program program = make_program(current, {*operation});
     if (program.output.shape.count() > 8 * image.shape.count() + 1000) continue;
-    if ((purpose != Purpose::reference && has_fft(program)) || (purpose == Purpose::regions && !has_regions(program)))
-      continue;
+    if (purpose != Purpose::reference && bits_depend_on_pieces(program)) continue;
+    if (purpose == Purpose::regions && !has_regions(program)) continue;
     pipeline.push_back(*operation);
     is_exact = is_exact && only_copies(program);
-    // The reference follows no geometry, so only the first operation may use it.
     current = program.output;
-    current.geometry = {};
+    // The reference follows no geometry, so only the first operation may use it.
+    if (purpose == Purpose::reference) current.geometry = {};
   }
   return pipeline;
 }

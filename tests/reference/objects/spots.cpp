@@ -26,7 +26,7 @@ void add_spot(Rows& rows, const Image& response, std::int64_t sample) {
     const std::int64_t left = sample_at(shape, beside);
     const std::int64_t right = 2 * sample - left;
     const double curvature = response.values[left] - 2 * top + response.values[right];
-    if (curvature == 0) continue;
+    if (curvature == 0 || !std::isfinite(curvature)) continue;
     position[i] += (response.values[left] - response.values[right]) / (2 * curvature);
     errors[i] = (response.errors[left] + response.errors[sample] + response.errors[right]) / std::abs(curvature);
   }

@@ -67,9 +67,9 @@ Operation random_affine(Random& random, const Description& image) {
   Affine options{.antialias = spread < 10 && random.chance(0.7), .confine = random.chance(0.25)};
   for (std::size_t a = 0; a < axes.size(); ++a) {
     const bool is_whole = random.chance(0.2);
-    const auto number = [&](double most) {
-      return is_whole ? std::round(random.real(-most, most)) : decimal(random, -most, most);
-    };
+    // Eighths land on samples and ties exactly. Decimals would miss by a rounding, which leaves the window in doubt.
+    const double parts = is_whole ? 1 : random.pick({8.0, 0x1p50});
+    const auto number = [&](double most) { return std::round(random.real(-most, most) * parts) / parts; };
     std::vector<double>& row = options.matrix.emplace_back();
     double centre = 0;
     for (std::size_t b = 0; b < axes.size(); ++b) {
@@ -204,7 +204,7 @@ Operation random_warp(Random& random, const Description& image) {
 }
 
 const bool has_affine = define<Affine>(mapped, {.draw = random_affine, .cases = 250});
-const bool has_rotate = define<Rotate>(rotated, {.draw = random_rotation, .cases = 80});
+const bool has_rotate = define<Rotate>(rotated, {.draw = random_rotation, .cases = 80, .needs_geometry = true});
 const bool has_deskew = define<Deskew>(deskewed, {.draw = random_deskew, .cases = 100});
 const bool has_warp = define<Warp>(warped, {.draw = random_warp, .cases = 150});
 
