@@ -54,7 +54,8 @@ def overlay(scan: Path, mask: Path, window: tuple[float, float]) -> Picture:
     """The middle slice."""
     grey, labels = (array[len(array) // 2] for array in (tamis.read(scan).array, tamis.read(mask).array))
     light = np.interp(grey, window, (0, 255))[..., None] * TINTS[labels]
-    return tamis.resize(light.clip(0, 255).round().astype(np.uint8), scale=2, method="nearest", axes="yxc")
+    picture: Picture = tamis.resize(light.clip(0, 255).round().astype(np.uint8), scale=2, method="nearest", axes="yxc")
+    return picture
 
 
 def ct_pictures(folder: Path) -> dict[str, Picture]:

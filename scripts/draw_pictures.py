@@ -10,14 +10,6 @@ from numpy.typing import NDArray
 
 Picture = NDArray[np.uint8]
 
-DEPTH, HEIGHT, WIDTH = 18, 24, 128
-# In micrometres.
-PIXEL, PLANE = 0.25, 0.75
-# The z, x and radius of each, in micrometres.
-CELLS = [(5.0, 5.0, 4.0), (8.6, 13.2, 3.8), (4.4, 20.2, 3.2), (8.2, 27.2, 4.0)]
-# The photon counts that are shown as black and as full brightness.
-BLACK, BRIGHT = 0.5, 7.0
-
 LETTER = [
     ".......",
     ".#####.",
@@ -32,28 +24,6 @@ BORDERS = ["replicate", "constant", "symmetric", "mirror", "wrap"]
 
 def enlarged(picture: Picture, zoom: int) -> Picture:
     return tamis.resize(picture, scale=zoom, method="nearest", axes="yxc")
-
-
-def noisy_cells() -> tamis.Image:
-    """Counts of a few photons, from green membranes around blue nuclei."""
-    z, y, x = np.ogrid[:DEPTH, :HEIGHT, :WIDTH]
-    light = np.full((DEPTH, HEIGHT, WIDTH, 3), BLACK)
-    for centre_z, centre_x, radius in CELLS:
-        distance = np.sqrt((z * PLANE - centre_z) ** 2 + ((y - HEIGHT // 2) * PIXEL) ** 2 + (x * PIXEL - centre_x) ** 2)
-        light += np.multiply.outer(np.exp(-(((distance - 0.85 * radius) / 0.5) ** 2)), (1, 8, 2))
-        light += np.multiply.outer(distance < 0.42 * radius, (2, 2, 7))
-    # Unlike NumPy's newer generators, this one gives the same numbers in every version.
-    counts = np.random.RandomState(1).poisson(light).astype(np.float32)
-    return tamis.Image(counts, "zyxc", tamis.Geometry(spacing={"z": PLANE, "y": PIXEL, "x": PIXEL}, unit="um"))
-
-
-def from_the_side(stack: tamis.Image) -> Picture:
-    """The middle xz slice in true proportion, with each voxel as a block."""
-    section: Picture = tamis.convert(
-        stack.array[:, HEIGHT // 2], "uint8", range=(0, 255), from_=(BLACK, BRIGHT), axes="yxc"
-    )
-    size = {"y": round(DEPTH * PLANE / PIXEL), "x": WIDTH}
-    return enlarged(tamis.resize(section, size, method="nearest", axes="yxc"), 3)
 
 
 def padded_letter(border: str) -> Picture:
@@ -100,9 +70,6 @@ def filtered(picture: Picture) -> dict[str, Picture]:
 
 
 def pictures() -> Iterator[tuple[str, Picture]]:
-    stack = noisy_cells()
-    yield "before", from_the_side(stack)
-    yield "after", from_the_side(tamis.resize(tamis.gaussian(stack, "0.5um"), isotropic=True))
     for border in BORDERS:
         yield f"border-{border}", padded_letter(border)
     for name, picture in filtered(things_on_a_slope()).items():

@@ -17,7 +17,10 @@ LANGUAGES = {".cpp": "cpp", ".hpp": "cpp", ".c": "c", ".h": "c", ".py": "python"
 
 
 def as_page(source: Path) -> str:
-    text = source.read_text()
+    if source.is_dir():
+        text = "".join(f"{each.name}\n" for each in sorted(source.iterdir()))
+    else:
+        text = source.read_text()
     if source.suffix != ".ipynb":
         return f"# {source.relative_to(ROOT)}\n\n````{LANGUAGES.get(source.suffix, 'text')}\n{text}````\n"
     cells = ((cell["cell_type"], "".join(cell["source"])) for cell in json.loads(text)["cells"])
@@ -32,7 +35,7 @@ def stage(page: Path, folder: Path) -> None:
 
     def followed(link: re.Match[str]) -> str:
         target = (page.parent / link[0]).resolve()
-        if target.suffix == ".md" or not target.is_file():
+        if target.suffix == ".md" or not target.exists():
             return link[0]
         suffix = "" if target.suffix == ".png" else ".md"
         put(target, suffix, as_page(target).encode() if suffix else target.read_bytes())
