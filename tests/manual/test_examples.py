@@ -51,7 +51,7 @@ def test_every_block_is_of_a_kind_that_is_run():
 @pytest.mark.usefixtures("_beside_a_stack")
 @pytest.mark.parametrize("page", pages_with("sh"))
 def test_shell(tamis, page):
-    for line in "".join(blocks(page, "sh")).splitlines():
+    for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
         match shlex.split(line, comments=True):
             case ["tamis", *words]:
                 tamis(*words)
