@@ -11,16 +11,43 @@
 
 namespace tamis::cuda {
 
-/// How a block covers its tile. A thread keeps its z and x, and goes down `rows` rows, which are fewer than 32.
+/// How a block covers its tile. A thread goes along one axis and keeps the other two coordinates. Sizes are powers of
+/// two.
 struct RemapBlock {
-  /// The threads along z, y and x, as powers of two.
+  /// Of the threads along z, y and x.
   InSpace<int> bits{};
-  int rows = 1;
-  /// Each warp takes 4 rows of 8 threads. There are 16 along x.
-  bool has_square_warps = false;
+  /// Of a thread's outputs.
+  int walk_bits = 0;
+  /// The axis of the lowest bits of a thread's number. Those along x, y and z follow.
+  int lane_axis = 2;
+  /// From lane to lane the other coordinates move by this much, and wrap around in the tile.
+  InSpace<float> skews{};
 
+  [[nodiscard]] constexpr int walked() const { return lane_axis == 1 ? 2 : 1; }
   [[nodiscard]] constexpr int threads() const { return 1 << (bits[0] + bits[1] + bits[2]); }
-  [[nodiscard]] constexpr int tile(std::size_t a) const { return (a == 1 ? rows : 1) << bits[a]; }
+  [[nodiscard]] constexpr int tile_bits(int a) const { return bits[a] + (a == walked() ? walk_bits : 0); }
+  [[nodiscard]] constexpr int tile(int a) const { return 1 << tile_bits(a); }
+
+  /// A thread's first output, in the tile.
+  [[nodiscard]] constexpr InSpace<int> first_of(int thread) const {
+    const int lane = thread & ((1 << bits[lane_axis]) - 1);
+    thread >>= bits[lane_axis];
+    InSpace<int> first{};
+    for (int a = 2; a >= 0; --a) {
+      const int own_bits = a == lane_axis ? 0 : bits[a];
+      const int place = (thread & ((1 << own_bits) - 1)) << (tile_bits(a) - bits[a]);
+      const int skew = static_cast<int>(skews[a] * static_cast<float>(lane) + 64.5F) - 64;
+      first[a] = a == lane_axis ? lane : (place + skew) & (tile(a) - 1);
+      thread >>= own_bits;
+    }
+    return first;
+  }
+
+  /// Of the tile in shared memory, padded so that lanes along any axis fall into different banks.
+  [[nodiscard]] constexpr InSpace<int> pitches() const {
+    const int row = tile(2) + (lane_axis == 1 ? 1 : 0);
+    return {row * tile(1) + (lane_axis == 0 ? 1 : 0), row, 1};
+  }
 };
 
 /// The inputs under a tile in shared memory: floats, after a table of offsets for each axis.
@@ -32,12 +59,6 @@ struct StagedBox {
 
   [[nodiscard]] constexpr int table_size() const { return extents[0] + extents[1] + extents[2]; }
   [[nodiscard]] constexpr std::int64_t bytes() const { return 8 * table_size() + std::int64_t{4} * plane * extents[0]; }
-};
-
-struct Displacement {
-  /// At the first output; null along an axis that has none.
-  const std::byte* data = nullptr;
-  InSpace<std::int64_t> strides_bytes{};
 };
 
 /// Kernels count up to this many samples from an origin. A position plus this, less the origin, has the whole samples
@@ -67,23 +88,34 @@ struct RemapJob {
   double value;
   /// The constant as a sample of the input.
   std::uint64_t value_bits;
-  InSpace<Displacement> field;
+  /// The displacements of the first output; null along an axis that has none. Their strides are in bytes.
+  InSpace<const std::byte*> field;
+  InSpace<std::int64_t> field_strides;
   bool is_field_wide;
 
   InSpace<Interior> interiors;
 
   RemapBlock block;
+  int trial = 0;
+  /// Along the axis that threads walk: the tile's length less one, and the map's slopes.
+  int walk_mask;
+  InSpace<double> walk_slopes;
   /// The digits of a block's number, the fastest first. The items of the batch come first if they are interleaved, and
   /// otherwise last.
-  Divisor inner_items, group_tiles, x_tiles, y_tiles, groups;
+  Divisor inner_items, x_tiles, y_tiles, z_tiles;
+  /// The first dimension of the batch.
+  Divisor fastest_items;
   std::int64_t blocks;
 };
 
-/// `is_wide` if it computes in float64, or adds a field of that type.
+/// Whether z is the same all over each plane of outputs, and is not blended along.
+constexpr bool keeps_planes(const RemapAxis& z) { return z.taps == 1 && z.row.slopes[1] == 0 && z.row.slopes[2] == 0; }
+
+/// `is_wide` if it computes in float64.
 void launch_direct_remap(const RemapJob& job, int taps, bool is_wide, Stream stream);
 
-/// In float32, without a field. A map with one tap along z keeps planes, and a tile is then one deep.
-void launch_staged_remap(const RemapJob& job, const StagedBox& box, int taps, Stream stream);
+/// With four taps, in float32, and without a field or a skew. If the map keeps planes, a tile is one deep.
+void launch_staged_remap(const RemapJob& job, const StagedBox& box, Stream stream);
 
 void launch_sheet(const RemapJob& job, double slide, bool is_nearest, bool is_wide, Stream stream);
 

@@ -1,6 +1,7 @@
 // Which outputs of a `Remap` a thread has, and the taps of one wherever they lie.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -12,9 +13,9 @@
 
 namespace tamis::cuda {
 
-/// Indices count from the first output of the window.
-struct RemapThread {
-  __device__ __forceinline__ explicit RemapThread(const RemapJob& job) {
+/// The outputs of a block.
+struct RemapTile {
+  __device__ __forceinline__ explicit RemapTile(const RemapJob& job) {
     unsigned rest = blockIdx.x;
     const auto digit = [&](const Divisor& base) {
       const unsigned all = rest;
@@ -22,83 +23,107 @@ struct RemapThread {
       return all - rest * base.value;
     };
     const unsigned inner_item = digit(job.inner_items);
-    const unsigned in_group = digit(job.group_tiles);
-    corner[2] = std::int64_t{digit(job.x_tiles)} * job.block.tile(2);
-    corner[1] = std::int64_t{digit(job.y_tiles)} * job.block.tile(1);
-    corner[0] = std::int64_t{digit(job.groups) * job.group_tiles.value + in_group} * job.block.tile(0);
-    const Offsets item = job.batch.offsets(rest * job.inner_items.value + inner_item);
-
-    const InSpace<int>& bits = job.block.bits;
-    unsigned number = threadIdx.x;
-    if (job.block.has_square_warps) number = (number & ~0x38U) | (number >> 2 & 0x08U) | (number << 1 & 0x30U);
-    first[2] = corner[2] + (number & ((1U << bits[2]) - 1));
-    first[1] = corner[1] + (number >> bits[2] & ((1U << bits[1]) - 1));
-    first[0] = corner[0] + (number >> (bits[2] + bits[1]));
-    in = job.batch.in + item.in;
-    out = job.batch.out + item.out;
+    corner[2] = std::int64_t{digit(job.x_tiles)} << job.block.tile_bits(2);
+    corner[1] = std::int64_t{digit(job.y_tiles)} << job.block.tile_bits(1);
+    corner[0] = std::int64_t{digit(job.z_tiles)} << job.block.tile_bits(0);
+    // A batch of t and c has two dimensions at most.
+    const unsigned item = rest * job.inner_items.value + inner_item;
+    const unsigned slow = job.fastest_items.into(item);
+    const unsigned fast = item - slow * job.fastest_items.value;
+    const Batch::Dimension* const dimensions = job.batch.dimensions;
+    in = job.batch.in + (fast * dimensions[0].stride.in + slow * dimensions[1].stride.in);
+    out = job.batch.out + (fast * dimensions[0].stride.out + slow * dimensions[1].stride.out);
 #pragma unroll
-    for (int a = 0; a < 3; ++a) out += first[a] * job.maps[a].out_stride;
-    const std::int64_t left = (job.maps[1].out.size() - first[1] + (1 << bits[1]) - 1) >> bits[1];
-    const bool is_inside = first[0] < job.maps[0].out.size() && first[2] < job.maps[2].out.size() && left > 0;
-    rows = !is_inside ? 0 : left < job.block.rows ? static_cast<int>(left) : job.block.rows;
+    for (int a = 0; a < 3; ++a) {
+      out += corner[a] * job.maps[a].out_stride;
+      extents[a] = static_cast<int>(std::min<std::int64_t>(job.maps[a].out.size() - corner[a], job.block.tile(a)));
+    }
   }
 
+  /// From the first output of the window.
   InSpace<std::int64_t> corner;
-  InSpace<std::int64_t> first;
-  /// Those of its rows that the window has.
-  int rows;
-  /// The block's item of the batch, and the thread's first output.
+  /// As far as the window has the tile.
+  InSpace<int> extents;
+  /// The block's item of the batch, and its first output.
   const std::byte* in;
   std::byte* out;
 };
 
-/// The positions of a thread's outputs.
+/// The outputs of a thread. An index is a coordinate in the tile, along the axis that the thread walks.
 class RemapWalk {
  public:
-  __device__ __forceinline__ RemapWalk(const RemapJob& job, const RemapThread& thread)
-      : job_(job), y_(coordinate(thread, 1)), step_(1 << job.block.bits[1]) {
+  __device__ __forceinline__ RemapWalk(const RemapJob& job, const RemapTile& tile)
+      : kept(job.block.first_of(static_cast<int>(threadIdx.x))), job_(job) {
+    const bool walks_y = job.block.walked() == 1;
+    first_ = walks_y ? kept[1] : kept[2];
+    kept = {kept[0], walks_y ? 0 : kept[1], walks_y ? kept[2] : 0};
+    const bool is_inside = kept[0] < tile.extents[0] && kept[1] < tile.extents[1] && kept[2] < tile.extents[2];
+    end = !is_inside ? 0 : walks_y ? tile.extents[1] : tile.extents[2];
+    InSpace<double> place;
+#pragma unroll
+    for (int a = 0; a < 3; ++a) place[a] = static_cast<double>(job.maps[a].out.begin + tile.corner[a] + kept[a]);
+    origin_ = walks_y ? place[1] : place[2];
 #pragma unroll
     for (int a = 0; a < 3; ++a) {
-      from_z_[a] = job.axes[a].row.offset + job.axes[a].row.slopes[0] * coordinate(thread, 0);
-      from_x_[a] = job.axes[a].row.slopes[2] * coordinate(thread, 2);
+      const MapRow& row = job.axes[a].row;
+      before_[a] = row.offset + row.slopes[0] * place[0] + row.slopes[1] * (walks_y ? 0 : place[1]);
+      after_[a] = row.slopes[2] * (walks_y ? place[2] : 0);
     }
   }
 
-  /// Of the row `later` after `row`, with the bits of `MapRow::at`.
-  [[nodiscard]] __device__ __forceinline__ InSpace<double> at(int row, int later = 0) const {
-    double y = fma(static_cast<double>(row), step_, y_);
-    if (later != 0) y = fma(static_cast<double>(later), step_, y);
-    InSpace<double> position;
+  [[nodiscard]] __device__ __forceinline__ int index(int step) const { return (first_ + step) & job_.walk_mask; }
+
+  /// With the bits of `MapRow::at`. Unless `is_deep`, the map keeps planes.
+  template <bool is_deep>
+  [[nodiscard]] __device__ __forceinline__ InSpace<double> position(int index) const {
+    const double walked = origin_ + index;
+    InSpace<double> position = before_;
 #pragma unroll
-    for (int a = 0; a < 3; ++a) position[a] = from_z_[a] + job_.axes[a].row.slopes[1] * y + from_x_[a];
+    for (int a = is_deep ? 0 : 1; a < 3; ++a) position[a] = before_[a] + job_.walk_slopes[a] * walked + after_[a];
     return position;
   }
 
- private:
-  [[nodiscard]] __device__ double coordinate(const RemapThread& thread, int a) const {
-    return static_cast<double>(job_.maps[a].out.begin + thread.first[a]);
+  /// Of index 0, in an array with these strides.
+  template <class Integer>
+  [[nodiscard]] __device__ __forceinline__ Integer offset(const InSpace<Integer>& strides) const {
+    return kept[0] * strides[0] + kept[1] * strides[1] + kept[2] * strides[2];
   }
 
+  /// The place of index 0 in the tile.
+  InSpace<int> kept;
+  /// The window has the indices below this.
+  int end;
+
+ private:
   const RemapJob& job_;
-  double y_;
-  double step_;
-  InSpace<double> from_z_;
-  InSpace<double> from_x_;
+  int first_;
+  double origin_;
+  /// The terms of a position that come before and after the walked axis's.
+  InSpace<double> before_;
+  InSpace<double> after_;
 };
 
-/// A position, cut off 32 bits after the point. One addition does that, where conversions take several times as long.
+/// Of a mask with a bit for each step.
+__device__ __forceinline__ int first_step(unsigned steps) { return __ffs(static_cast<int>(steps)) - 1; }
+
+/// A position split at the point. One addition does that to 32 bits, where conversions take several times as long.
+template <class Work>
 struct FixedPosition {
   /// `bias` is `fixed_span` less a whole origin.
   __device__ __forceinline__ FixedPosition(double position, double bias) {
     constexpr unsigned upper_word_of_span = 0x41300000;
     const double sum = __dadd_rd(position, bias);
     whole = static_cast<unsigned>(__double2hiint(sum)) - upper_word_of_span;
-    fraction = static_cast<float>(static_cast<unsigned>(__double2loint(sum))) * 0x1p-32F;
+    if constexpr (std::is_same_v<Work, float>) {
+      fraction = static_cast<float>(static_cast<unsigned>(__double2loint(sum))) * 0x1p-32F;
+    } else {
+      fraction = position - floor(position);
+    }
   }
 
   /// From the origin. It is at least `fixed_span` for a position that is below the origin, too far, or NaN.
   unsigned whole;
-  float fraction;
+  Work fraction;
 };
 
 __device__ __forceinline__ bool has_place(const RemapJob& job, const InSpace<double>& position) {

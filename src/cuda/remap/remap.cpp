@@ -23,25 +23,40 @@ namespace {
 
 constexpr int remap_warp = 32;
 
-/// Moves the threads that a short axis has no use for to the others.
-RemapBlock fitted_block(RemapBlock block, const Extents& outputs) {
-  const auto is_covered = [&](std::size_t a) { return block.tile(a) >= outputs[space_slots[a]]; };
-  int spare = 0;
-  for (std::size_t a = 0; a < block.bits.size(); ++a) {
-    for (; block.bits[a] > 0 && block.tile(a) / 2 >= outputs[space_slots[a]]; ++spare) --block.bits[a];
-  }
-  block.has_square_warps = block.has_square_warps && spare == 0;
-  for (; spare > 0; --spare) ++block.bits[!is_covered(2) ? 2 : !is_covered(1) ? 1 : !is_covered(0) ? 0 : 2];
-  return block;
+/// The direction among the outputs in which the map stays in one row of the input.
+InSpace<double> along_input_rows(const RemapRule& rule) {
+  InSpace<double> z = rule.axes[0].row.slopes;
+  const InSpace<double>& y = rule.axes[1].row.slopes;
+  if (z == InSpace<double>{}) z = {1, 0, 0};
+  return {z[1] * y[2] - z[2] * y[1], z[2] * y[0] - z[0] * y[2], z[0] * y[1] - z[1] * y[0]};
 }
 
-RemapBlock direct_block(const Step& step) {
-  const auto& [z, y, x] = remap_rule_of(step).axes;
-  const bool is_turned = std::abs(z.row.slopes[2]) + std::abs(y.row.slopes[2]) > tuning::straight_slope;
-  const bool is_deep = z.taps > 1 || z.row.slopes[1] != 0 || z.row.slopes[2] != 0 || x.row.slopes[0] != 0;
-  const InSpace<int> bits = is_turned ? (is_deep ? tuning::turned_volume_threads : tuning::turned_plane_threads)
-                                      : (is_deep ? tuning::straight_volume_threads : tuning::straight_plane_threads);
-  return fitted_block({bits, tuning::remap_rows, is_turned}, step.out_extents);
+RemapBlock direct_block(const RemapRule& rule, const Extents& outputs, int lane_bits, int walk_bits, int deep_bits,
+                        bool skews) {
+  const auto length = [&](int a) { return outputs[space_slots[a]]; };
+  const InSpace<double> direction = rule.displacements.empty() && skews ? along_input_rows(rule) : InSpace<double>{};
+  RemapBlock block{.walk_bits = walk_bits};
+  for (const int a : {1, 0}) {
+    if (std::abs(direction[a]) > std::abs(direction[block.lane_axis]) && length(a) >= 1 << lane_bits)
+      block.lane_axis = a;
+  }
+  for (int a = 0; a < 3 && direction[block.lane_axis] != 0; ++a) {
+    block.skews[a] = static_cast<float>(std::clamp(direction[a] / direction[block.lane_axis], -1.0, 1.0));
+  }
+  while (block.walk_bits > tuning::least_walk_bits &&
+         (block.tile(block.walked()) >= 2 * length(block.walked()) ||
+          count(outputs) >> (tuning::remap_thread_bits + block.walk_bits) < tuning::least_remap_blocks)) {
+    --block.walk_bits;
+  }
+  // Each axis in turn takes threads, up to a limit and as far as it has outputs for them.
+  int spare = tuning::remap_thread_bits;
+  const auto give = [&](int a, int most) {
+    for (; spare > 0 && block.bits[a] < most && block.tile(a) < length(a); --spare) ++block.bits[a];
+  };
+  give(block.lane_axis, lane_bits);
+  if (!keeps_planes(rule.axes[0])) give(block.lane_axis == 0 ? 2 : 0, deep_bits);
+  for (const int a : {block.walked(), 2, 1, 0}) give(a, tuning::remap_thread_bits);
+  return block;
 }
 
 /// The most different words that a warp reads from one bank, summed over a few places.
@@ -50,9 +65,9 @@ int bank_conflicts(const RemapRule& rule, const RemapBlock& block, const StagedB
   for (const double phase : {0.1, 0.45, 0.8}) {
     std::array<std::int64_t, remap_warp> words{};
     for (int lane = 0; lane < remap_warp; ++lane) {
+      const InSpace<int> place = block.first_of(lane);
       const auto index = [&](std::size_t a) {
-        const MapRow row{rule.axes[a].row.slopes, phase};
-        return floor_of(row.at(0, lane >> block.bits[2], lane & ((1 << block.bits[2]) - 1)));
+        return floor_of(MapRow{rule.axes[a].row.slopes, phase}.at(place[0], place[1], place[2]));
       };
       words[lane] = index(0) * box.plane + index(1) * box.pitch + index(2);
     }
@@ -72,8 +87,7 @@ std::optional<StagedBox> box_for(const RemapRule& rule, const RemapBlock& block,
   double samples = 1;
   for (std::size_t a = 0; a < box.extents.size(); ++a) {
     double span = 0;
-    for (std::size_t b = 0; b < box.extents.size(); ++b)
-      span += std::abs(rule.axes[a].row.slopes[b]) * (block.tile(b) - 1);
+    for (int b = 0; b < 3; ++b) span += std::abs(rule.axes[a].row.slopes[b]) * (block.tile(b) - 1);
     // The margin is for the rounding of far positions.
     const double extent = (span > 0 ? std::floor(span + 1e-3) + 1 : 0) + rule.axes[a].taps;
     samples *= extent;
@@ -124,15 +138,14 @@ class RemapKernel final : public Kernel {
       : step_(step),
         rule_(remap_rule_of(step)),
         is_wide_(step.work_type == DType::float64 || working_type(step.in_type) == DType::float64 ||
-                 working_type(step.out_type) == DType::float64 || is_field_wide()),
-        block_(direct_block(step)) {
+                 working_type(step.out_type) == DType::float64) {
     stage();
     // TRIAL
-    if (const auto v = trial(); v[0] > 0) {
-      block_ = {{v[1], v[2], v[3]}, v[4], v[5] != 0};
-      box_ = v[0] == 2 ? box_for(rule_, block_, max_shared_bytes()) : std::nullopt;
-      if (v[0] == 2 && !box_) throw std::runtime_error("no box");
-      group_ = v[6];
+    if (v_[0] == 1) box_.reset();
+    if (v_[0] == 2) {
+      staged_block_ = {{v_[1], v_[2], v_[3]}, v_[4]};
+      box_ = box_for(rule_, staged_block_, max_shared_bytes());
+      if (!box_) throw std::runtime_error("no box");
     }
   }
 
@@ -146,7 +159,7 @@ class RemapKernel final : public Kernel {
       if (rule_.slide) {
         launch_sheet(job, *rule_.slide, rule_.taps() == 1, is_wide_, queue.stream);
       } else if (box_) {
-        launch_staged_remap(job, *box_, rule_.taps(), queue.stream);
+        launch_staged_remap(job, *box_, queue.stream);
       } else {
         launch_direct_remap(job, rule_.taps(), is_wide_, queue.stream);
       }
@@ -154,22 +167,15 @@ class RemapKernel final : public Kernel {
   }
 
  private:
-  [[nodiscard]] bool is_field_wide() const { return !step_.others.empty() && step_.others[0].dtype == DType::float64; }
-
-  /// Shared memory pays where each input that is copied there is read several times.
+  /// Shared memory pays where each input that is copied there is read many times.
   void stage() {
-    const RemapAxis& z = rule_.axes[0];
-    const bool is_deep = z.taps > 1;
-    const bool keeps_planes = z.row.slopes[1] == 0 && z.row.slopes[2] == 0;
-    if (is_wide_ || rule_.slide || !rule_.displacements.empty() || rule_.taps() == 1) return;
-    if (is_deep ? rule_.taps() == 2 : !keeps_planes) return;
-    RemapBlock block = is_deep ? RemapBlock{tuning::staged_volume_threads, tuning::staged_volume_rows}
-                               : RemapBlock{tuning::staged_plane_threads, tuning::staged_plane_rows};
-    const std::int64_t most =
-        std::min(max_shared_bytes(), is_deep ? tuning::staged_volume_bytes : tuning::staged_plane_bytes);
-    for (; block.rows >= 2 && !box_; block.rows /= 2) {
-      box_ = box_for(rule_, block, most);
-      if (box_) block_ = block;
+    if (is_wide_ || rule_.slide || !rule_.displacements.empty() || rule_.taps() != 4) return;
+    const bool is_deep = !keeps_planes(rule_.axes[0]);
+    if (!is_deep || rule_.axes[0].taps == 1) return;
+    RemapBlock block{tuning::staged_volume_threads, tuning::staged_volume_walk_bits};
+    for (; block.walk_bits > 0 && !box_; --block.walk_bits) {
+      box_ = box_for(rule_, block, std::min(max_shared_bytes(), tuning::staged_volume_bytes));
+      staged_block_ = block;
     }
   }
 
@@ -181,8 +187,13 @@ class RemapKernel final : public Kernel {
                  .narrow_weights = tap_weights_as<float>(rule_.weights),
                  .weights = rule_.weights,
                  .value = rule_.value,
-                 .is_field_wide = is_field_wide(),
-                 .block = block_};
+                 .is_field_wide = !step_.others.empty() && step_.others[0].dtype == DType::float64,
+                 .block = box_         ? staged_block_
+                          : v_[0] == 1 ? direct_block(rule_, extents_of(region), v_[1], v_[2], v_[3], v_[4] != 0)
+                                       : direct_block(rule_, extents_of(region), tuning::remap_lane_bits,
+                                                      tuning::most_walk_bits, 3, true),
+                 .trial = v_[0] == 1 ? v_[5] : 1};
+    job.walk_mask = job.block.tile(job.block.walked()) - 1;
     with_sample_type(step_.in_type, [&]<class T>(T) {
       const T sample = to_sample<T>(rule_.value);
       std::memcpy(&job.value_bits, &sample, sizeof sample);
@@ -192,34 +203,33 @@ class RemapKernel final : public Kernel {
       const RemapAxis& axis = job.axes[a];
       const AxisMap& map = job.maps[a] = axis_map(step_, space_slots[a], axis.border, image, out);
       job.interiors[a] = interior_of(axis, map);
-      tiles[a] = ceil_div(map.out.size(), block_.tile(a));
+      job.walk_slopes[a] = axis.row.slopes[job.block.walked()];
+      tiles[a] = ceil_div(map.out.size(), job.block.tile(static_cast<int>(a)));
       if (a < rule_.first_displaced()) continue;
       const Window field = in[1 + a - rule_.first_displaced()].narrowed(region);
-      job.field[a].data = field.data;
+      job.field[a] = field.data;
       for (std::size_t b = 0; b < space_slots.size(); ++b) {
-        job.field[a].strides_bytes[b] = field.strides[space_slots[b]] * size_of(field.dtype);
+        job.field_strides[b] = field.strides[space_slots[b]] * size_of(field.dtype);
       }
     }
     const Batch::Dimension& fastest = job.batch.dimensions[0];
     const bool is_interleaved = job.batch.rank > 0 && std::abs(fastest.stride.out) < std::abs(job.maps[2].out_stride);
-    const std::int64_t group = job.axes[0].taps > 1 ? std::min(tiles[0], group_) : 1;
-    const std::int64_t groups = ceil_div(tiles[0], group);
-    job.blocks = job.batch.size * group * groups * tiles[1] * tiles[2];
+    job.blocks = job.batch.size * tiles[0] * tiles[1] * tiles[2];
     // Any more, and the launch refuses them.
     if (job.blocks > std::numeric_limits<std::int32_t>::max()) return job;
     job.inner_items = Divisor(is_interleaved ? fastest.count : 1);
-    job.group_tiles = Divisor(group);
     job.x_tiles = Divisor(tiles[2]);
     job.y_tiles = Divisor(tiles[1]);
-    job.groups = Divisor(groups);
+    job.z_tiles = Divisor(tiles[0]);
+    job.fastest_items = Divisor(job.batch.rank > 0 ? fastest.count : 1);
     return job;
   }
 
   Step step_;
   const RemapRule& rule_;
   bool is_wide_;
-  RemapBlock block_;
-  std::int64_t group_ = tuning::remap_depth_group;
+  std::array<int, 7> v_ = trial();
+  RemapBlock staged_block_;
   std::optional<StagedBox> box_;
 };
 

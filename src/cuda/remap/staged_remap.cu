@@ -63,17 +63,30 @@ __device__ __forceinline__ void stage_box(const RemapJob& job, const StagedBox& 
   __pipeline_wait_prior(0);
 }
 
-template <int taps, bool is_deep>
+/// For the outputs whose blends are not finite. It works out the thread's place afresh, so that the loop before the
+/// call need keep nothing for it.
+__device__ __noinline__ void weigh_the_rest(const RemapJob& job, unsigned steps) {
+  const RemapTile tile(job);
+  const RemapWalk walk(job, tile);
+  const InSpace<std::int64_t> strides{job.maps[0].out_stride, job.maps[1].out_stride, job.maps[2].out_stride};
+#pragma unroll 1
+  for (; steps != 0; steps &= steps - 1) {
+    const int y = walk.index(first_step(steps));
+    const InSpace<double> position = walk.position<true>(y);
+    store(tile.out + (walk.offset(strides) + y * strides[1]), job.batch.out_type,
+          weigh_at<float>(job, tile.in, position[0], position[1], position[2]));
+  }
+}
+
+template <bool is_deep>
 __global__ void __launch_bounds__(is_deep ? 512 : 256, is_deep ? 2 : 4)
     staged_remap_kernel(const __grid_constant__ RemapJob job, const StagedBox box) {
-  const RemapThread thread(job);
-  if (thread.corner[0] >= job.maps[0].out.size()) return;
-  InSpace<Interval> tile;
+  const RemapTile tile(job);
+  InSpace<Interval> outputs;
 #pragma unroll
   for (int a = 0; a < 3; ++a) {
-    const Interval all = job.maps[a].out;
-    const std::int64_t begin = all.begin + thread.corner[a];
-    tile[a] = {begin, begin + job.block.tile(a) < all.end ? begin + job.block.tile(a) : all.end};
+    const std::int64_t begin = job.maps[a].out.begin + tile.corner[a];
+    outputs[a] = {begin, begin + tile.extents[a]};
   }
   auto* const offsets = shared_memory<std::int64_t>();
   auto* const samples = reinterpret_cast<float*>(offsets + box.table_size());
@@ -83,7 +96,7 @@ __global__ void __launch_bounds__(is_deep ? 512 : 256, is_deep ? 2 : 4)
   int listed = 0;
 #pragma unroll
   for (int a = 0; a < 3; ++a) {
-    const Interval side = job.axes[a].indices(job.axes[a].row.over(tile));
+    const Interval side = job.axes[a].indices(job.axes[a].row.over(outputs));
     extents[a] = static_cast<int>(side.size());
     biases[a] = fixed_span - static_cast<double>(side.begin + job.axes[a].before());
     const Interval held = job.maps[a].in.first;
@@ -94,46 +107,46 @@ __global__ void __launch_bounds__(is_deep ? 512 : 256, is_deep ? 2 : 4)
     listed += extents[a];
   }
   __syncthreads();
-  if (extents[0] > 0) stage_box<is_deep>(job, box, extents, offsets, is_even, thread.in, samples);
+  if (extents[0] > 0) stage_box<is_deep>(job, box, extents, offsets, is_even, tile.in, samples);
   __syncthreads();
 
   const int y_step = job.axes[1].taps > 1 ? box.pitch : 0;
   const bool blends_x = job.axes[2].taps > 1;
-  const RemapWalk walk(job, thread);
-  std::byte* out = thread.out;
+  const RemapWalk walk(job, tile);
+  const InSpace<std::int64_t> strides{job.maps[0].out_stride, job.maps[1].out_stride, job.maps[2].out_stride};
+  std::byte* out = tile.out + (walk.offset(strides) + walk.index(0) * strides[1]);
+  const int count = min(walk.end - walk.index(0), 1 << job.block.walk_bits);
+  unsigned left = 0;
 #pragma unroll 1
-  for (int r = 0; r < thread.rows; ++r, out += job.maps[1].out_stride * (1 << job.block.bits[1])) {
-    const InSpace<double> position = walk.at(r);
+  for (int step = 0; step < count; ++step, out += strides[1]) {
+    const InSpace<double> position = walk.position<is_deep>(walk.index(0) + step);
     auto result = static_cast<float>(job.value);
-    const bool is_placed = is_deep ? job.axes[0].has(position[0]) : extents[0] > 0;
-    if (is_placed && job.axes[1].has(position[1]) && job.axes[2].has(position[2])) {
+    if (has_place(job, position)) {
       InSpace<float> fractions{};
       const float* first = samples;
 #pragma unroll
       for (int a = is_deep ? 0 : 1; a < 3; ++a) {
-        const FixedPosition fixed(position[a], biases[a]);
+        const FixedPosition<float> fixed(position[a], biases[a]);
         fractions[a] = fixed.fraction;
         first += fixed.whole * (a == 0 ? box.plane : a == 1 ? box.pitch : 1);
       }
       const auto blend_with = [&](int x_step) {
-        return blend<taps, is_deep>(job.narrow_weights, fractions, [&](int z, int y, int x) {
-          return first[z * box.plane + y * y_step + x * x_step];
-        });
+        return blend<4, is_deep>(job.narrow_weights, fractions,
+                                 [&](int z, int y, int x) { return first[z * box.plane + y * y_step + x * x_step]; });
       };
       // With a step that is known here, the taps of a row share their address.
       result = blends_x ? blend_with(1) : blend_with(0);
-      if (!isfinite(result)) result = weigh_at<float>(job, thread.in, position[0], position[1], position[2]);
+      left |= isfinite(result) ? 0 : 1U << step;
     }
     store(out, job.batch.out_type, result);
   }
+  if (left != 0) weigh_the_rest(job, left);
 }
 
 }  // namespace
 
-void launch_staged_remap(const RemapJob& job, const StagedBox& box, int taps, Stream stream) {
-  const auto kernel = job.axes[0].taps > 1 ? staged_remap_kernel<4, true>
-                      : taps == 4          ? staged_remap_kernel<4, false>
-                                           : staged_remap_kernel<2, false>;
+void launch_staged_remap(const RemapJob& job, const StagedBox& box, Stream stream) {
+  const auto kernel = keeps_planes(job.axes[0]) ? staged_remap_kernel<false> : staged_remap_kernel<true>;
   resident_blocks(reinterpret_cast<const void*>(kernel), job.block.threads(), box.bytes());
   launch(kernel, {job.blocks, job.block.threads(), box.bytes(), stream}, job, box);
 }

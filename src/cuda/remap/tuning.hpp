@@ -7,27 +7,20 @@
 
 namespace tamis::cuda::tuning {
 
-/// The threads of a block that reads its inputs where they lie. If the map keeps rows, a warp takes part of one.
-/// Otherwise it takes 4 rows of 8, whose inputs are in fewer cache lines.
+/// The threads of a block that reads its inputs where they lie, and those of them that lie along the input's rows.
 inline constexpr int remap_thread_bits = 8;
-inline constexpr InSpace<int> straight_plane_threads{0, 2, 6};
-inline constexpr InSpace<int> straight_volume_threads{2, 0, 6};
-inline constexpr InSpace<int> turned_plane_threads{0, 4, 4};
-inline constexpr InSpace<int> turned_volume_threads{2, 2, 4};
-/// The rows that each of those threads takes.
-inline constexpr int remap_rows = 8;
-/// Of those, the rows whose short blends are under way at once.
-inline constexpr int remap_rows_together = 4;
-/// A map keeps rows if a step along x leaves its row by less than this.
-inline constexpr double straight_slope = 0.1;
-/// Blocks for so many tiles along z run side by side, and meet in the cache.
-inline constexpr std::int64_t remap_depth_group = 8;
+inline constexpr int remap_lane_bits = 5;
+/// The outputs of a thread. The fewest are under way at once, and the most fill a mask of 32 bits.
+inline constexpr int least_walk_bits = 2;
+inline constexpr int most_walk_bits = 4;
+/// Threads take fewer outputs until there are so many blocks.
+inline constexpr std::int64_t least_remap_blocks = 512;
 
 /// The same for a block that first copies its inputs to shared memory, and the most that it takes of that.
-inline constexpr InSpace<int> staged_plane_threads{0, 2, 6};
+inline constexpr InSpace<int> staged_plane_threads{0, 2, 5};
 inline constexpr InSpace<int> staged_volume_threads{4, 1, 4};
-inline constexpr int staged_plane_rows = 16;
-inline constexpr int staged_volume_rows = 8;
+inline constexpr int staged_plane_walk_bits = 4;
+inline constexpr int staged_volume_walk_bits = 3;
 inline constexpr std::int64_t staged_plane_bytes = 40 << 10;
 inline constexpr std::int64_t staged_volume_bytes = 110 << 10;
 

@@ -47,12 +47,16 @@ InSpace<std::int64_t> append_spline_filter(Builder& builder, const Borders& bord
   InSpace<std::int64_t> margins{};
   Gather padding{.value = borders.value};
   Shape padded = builder.shape();
+  Shape result = padded;
   for (const Axis axis : spatial_axes_in(builder.shape())) {
     const Border border = borders.along[builder.slot(axis)];
     if (!between[space_index(builder, axis)] || (border != Border::constant && border != Border::replicate)) continue;
     margins[space_index(builder, axis)] = radius;
+    result = with_length(result, axis, result.length(axis) + 2 * radius);
+    // A filter can make the margins as it goes, unless it has to be folded onto a short axis.
+    if (padded.length(axis) > 2 * radius) continue;
     padding.along[builder.slot(axis)] = {-radius, border};
-    padded = with_length(padded, axis, padded.length(axis) + 2 * radius);
+    padded = with_length(padded, axis, result.length(axis));
   }
   if (padded != builder.shape()) builder.append(std::move(padding), padded);
   Passes passes{.value = borders.value};
@@ -60,9 +64,10 @@ InSpace<std::int64_t> append_spline_filter(Builder& builder, const Borders& bord
     if (!between[space_index(builder, axis)]) continue;
     const Border border = borders.along[builder.slot(axis)];
     Filter filter = spline_filter(builder, axis, border, radius);
+    filter.anchor += (result.length(axis) - padded.length(axis)) / 2;
     if (std::ssize(filter.weights) > 1) passes.along[builder.slot(axis)] = make_pass(std::move(filter), border);
   }
-  append_passes(builder, std::move(passes));
+  if (passes.along != Passes{}.along) builder.append(std::move(passes), result);
   return margins;
 }
 

@@ -75,7 +75,7 @@ struct RemapRule {
   /// If there are any, each time point adds its own to the offsets.
   std::vector<InSpace<double>> time_offsets{};
   /// The step's other inputs, of float32 or float64, are added to the positions along its last axes, one to each.
-  /// Their finite samples lie within these bounds.
+  /// Their windows all have the same strides, and their finite samples lie within these bounds.
   std::vector<Range> displacements{};
   /// For a light sheet, whose planes z lie so that a foot on them moves by this along y from one to the next. The
   /// position along y is then that in the plane through the output. See `sheet_taps`. Output x is input x.
