@@ -76,7 +76,8 @@ std::int64_t RunWorkspace::least_budget(std::int64_t bytes) {
 
 std::int64_t RunWorkspace::room() const {
   if (!room_) {
-    const std::int64_t left = std::min(executor_.room(), executor_.budget() - held_bytes_);
+    const std::int64_t spared = device().is_cuda() ? 0 : spared_for_code(executor_.budget());
+    const std::int64_t left = std::min(executor_.room(), executor_.budget() - held_bytes_ - spared);
     room_ = std::max(left - staging_bytes(executor_.budget()), least_room_);
   }
   return *room_;

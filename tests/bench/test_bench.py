@@ -55,6 +55,12 @@ def test_rank_rows_are_right(bench):
     assert all(result["error"] == 0 for result in results)
 
 
+def test_the_light_sheet_and_its_peer_both_find_the_beads(bench):
+    (result,) = bench("--rows", "J2")
+    assert result["error"] <= 1
+    assert result["verdicts"][0]["ratio"] > 0
+
+
 def test_wrong_results_and_exceptions_are_reported_and_the_rest_still_runs(bench):
     results = bench("--rows", "C2,C6,C7", "--match", "float32", "--no-peers", start=("-c", SABOTAGED), status=1)
     last = {result["row"]: result for result in results}

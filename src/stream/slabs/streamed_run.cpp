@@ -15,10 +15,6 @@ namespace tamis {
 
 namespace {
 
-// The program's code and stacks count towards a limit on the process too. Smaller budgets cannot spare room for them.
-constexpr std::int64_t program_bytes = 16 * mib;
-constexpr std::int64_t least_budget_with_program = 64 * mib;
-
 /// What a job takes beside its slabs.
 struct Overhead {
   /// By the sources and the sink for themselves, by copies to a GPU, and by something else.
@@ -43,6 +39,8 @@ std::string slabs_in_words(const Cells& slabs, const Shape& shape) {
 
 }  // namespace
 
+std::int64_t spared_for_code(std::int64_t budget) { return budget >= 64 * mib ? 16 * mib : 0; }
+
 void run_streamed(const KernelGraph& graph, const Region& region, Ends ends, const Context& context,
                   const RunOptions& options, StreamLog& log) {
   const Executor host(context, Device::cpu());
@@ -58,7 +56,7 @@ void run_streamed(const KernelGraph& graph, const Region& region, Ends ends, con
     request.to = storage_of(ends.sink->access(), ends.result.shape);
     overhead.files += ends.sink->access().memory_bytes;
   }
-  const std::int64_t spared = host.budget() >= least_budget_with_program ? program_bytes : 0;
+  const std::int64_t spared = spared_for_code(host.budget());
   std::int64_t limit = host.budget() - overhead.bytes() - spared;
   Route route = choose_route(request, limit);
   if (route.bytes > limit && spared > 0) {

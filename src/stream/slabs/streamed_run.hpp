@@ -18,6 +18,9 @@ struct StreamLog {
   StageSeconds seconds;
 };
 
+/// The program's code and stacks count towards a limit on the process too. Small budgets cannot spare room for them.
+std::int64_t spared_for_code(std::int64_t budget);
+
 /// Computes `region` of the graph's result, within the context's budget rather than `options.limit`, and never in
 /// place. The graph's GPU must be current. It does not commit the sink.
 void run_streamed(const KernelGraph& graph, const Region& region, Ends ends, const Context& context,
