@@ -22,6 +22,7 @@ from bench.measure import Bench, has_peers
 from bench.nuclei import nuclei_jobs
 from bench.results import Report, Result, explained
 from bench.rows import cpu_rows, gpu_rows
+from bench.stores import store_jobs
 from bench.sweeps import SWEEPS, sweep, variants
 from bench.window_sweep import WINDOW, window_sweep
 from bench.workload import Workload
@@ -91,7 +92,7 @@ def main() -> int:
     analyses = [analysis for analysis in chosen_analyses(arguments) if is_wanted(analysis.row, str(analysis))]
     tasks: list[tuple[str, str, Callable[[Result], None]]] = []
     if arguments.device == "cpu" and not arguments.sweep:
-        every_job = (*jobs(arguments.shrink, with_peers, arguments.patience), *file_jobs(arguments.shrink))
+        every_job = (*jobs(arguments.shrink, with_peers, arguments.patience), *file_jobs(arguments.shrink), *store_jobs(arguments.shrink))
         tasks = [job for job in every_job if is_wanted(*job[:2])]
     if not arguments.sweep:
         for chains in (nuclei_jobs, light_sheet_jobs):

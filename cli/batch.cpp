@@ -38,7 +38,7 @@ std::vector<fs::path> matches(const fs::path& pattern) {
 
 /// Only a known extension is replaced: the dots of a DICOM name such as 1.2.840.7 tell files apart.
 std::string output_name(const fs::path& input, const std::optional<std::string>& format) {
-  const fs::path whole = fs::absolute(input).lexically_normal();
+  const fs::path whole = fs::absolute(io::without_credentials(input.native())).lexically_normal();
   const std::string name = (whole.has_filename() ? whole : whole.parent_path()).filename();
   const std::string lower = lower_case(name);
   for (const std::string_view extension : written_extensions()) {

@@ -2,13 +2,18 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <vector>
 
+#include "io/store/url.hpp"
 #include "settings.hpp"
 
 namespace tamis::cli {
 
 struct Job {
+  /// Without the credentials that a URL may have.
+  [[nodiscard]] std::string shown_input() const { return io::without_credentials(input.native()); }
+
   std::filesystem::path input;
   std::filesystem::path output;
 };

@@ -11,7 +11,8 @@
 #include "io/metadata/json_value.hpp"
 #include "io/metadata/words.hpp"
 #include "io/open.hpp"
-#include "io/store/local.hpp"
+#include "io/remote/remote.hpp"
+#include "io/store/url.hpp"
 #include "output.hpp"
 #include "progress.hpp"
 #include "tamis/plan.hpp"
@@ -202,26 +203,27 @@ std::string as_lines(std::string_view file, const std::vector<Entry>& entries) {
   return lines;
 }
 
-Entry picked_entry(std::string_view file, const io::FoundImages& images, const Settings& settings,
+Entry picked_entry(const io::Location& location, const io::FoundImages& images, const Settings& settings,
                    const Context& context) {
-  const std::unique_ptr<Source> source = io::open_picked(io::local(file), images, settings.read);
+  const std::unique_ptr<Source> source = io::open_picked(location, images, settings.read);
   const Description& image = source->description();
   std::optional<Statistics> stats;
   if (settings.stats) {
-    ProgressBar bar(std::string(file), image.bytes(), settings);
+    ProgressBar bar(location.name(), image.bytes(), settings);
     stats = statistics(*source, bar.watching(context));
   }
   return {.image = image, .notes = source->notes(), .stats = stats};
 }
 
 /// An image that cannot be read does not hide the others. It fails only if none can be.
-std::vector<Entry> all_entries(std::string_view file, const io::FoundImages& images, const ReadOptions& options) {
+std::vector<Entry> all_entries(const io::Location& location, const io::FoundImages& images,
+                               const ReadOptions& options) {
   std::vector<Entry> entries;
   std::exception_ptr first_error;
   for (const io::FoundImage& found : images) {
     Entry& entry = entries.emplace_back(Entry{found.name});
     try {
-      const std::unique_ptr<Source> source = io::open_image(io::local(file), found, options);
+      const std::unique_ptr<Source> source = io::open_image(location, found, options);
       entry.image = source->description();
       entry.notes = source->notes();
     } catch (const Error& error) {
@@ -245,11 +247,13 @@ void tell_of_series(std::string_view file, const io::FoundImages& images) {
   say(text("tamis: note: ", file, " holds ", images.size(), " images; pick one with --series: ", names, '\n'));
 }
 
-std::string describe(std::string_view file, const Settings& settings, const Context& context) {
-  const io::FoundImages images = io::list_images(io::local(file), settings.read, context);
+std::string describe(std::string_view name, const Settings& settings, const Context& context) {
+  const io::Location location = io::locate(name);
+  const std::string file = io::without_credentials(name);
+  const io::FoundImages images = io::list_images(location, settings.read, context);
   const bool is_one = images.size() == 1 || settings.read.series || settings.stats;
-  const std::vector<Entry> entries =
-      is_one ? std::vector{picked_entry(file, images, settings, context)} : all_entries(file, images, settings.read);
+  const std::vector<Entry> entries = is_one ? std::vector{picked_entry(location, images, settings, context)}
+                                            : all_entries(location, images, settings.read);
   if (!is_one && !settings.quiet) tell_of_series(file, images);
   return settings.json ? as_json(file, entries) : printable(as_lines(file, entries));
 }
@@ -264,7 +268,7 @@ int info(const Words& files, const Settings& settings) {
     try {
       print(describe(file, settings, context));
     } catch (const std::exception& error) {
-      status = std::max(status, complain(error, files.size() > 1 ? file : ""));
+      status = std::max(status, complain(error, files.size() > 1 ? io::without_credentials(file) : ""));
     }
   }
   return status;

@@ -8,8 +8,30 @@
 #include <new>
 
 #include "core/fail.hpp"
+#include "io/store/url.hpp"
 
 namespace tamis::cli {
+
+namespace {
+
+/// Any word of the command line may end up in a message. A URL there ends at a blank, but for the signs before that.
+std::string without_secrets(std::string_view message) {
+  std::string result;
+  for (std::size_t i = 0; i < message.size();) {
+    const std::string_view rest = message.substr(i);
+    if (!io::is_url(rest)) {
+      result += message[i++];
+      continue;
+    }
+    const std::string_view word = rest.substr(0, rest.find_first_of(" \n"));
+    const std::string_view url = word.substr(0, word.find_last_not_of(":;,')") + 1);
+    result += io::without_credentials(url);
+    i += url.size();
+  }
+  return result;
+}
+
+}  // namespace
 
 int print(std::string_view result) {
   if (std::fwrite(result.data(), 1, result.size(), stdout) != result.size() || std::fflush(stdout) != 0) {
@@ -30,7 +52,7 @@ int complain(const std::exception& error, std::string_view subject) {
 }
 
 std::string printable(std::string_view message) {
-  std::string safe(message);
+  std::string safe = without_secrets(message);
   std::ranges::replace_if(
       safe, [](unsigned char c) { return (c < ' ' && c != '\n') || c == 0x7f; }, '?');
   return safe;

@@ -21,7 +21,7 @@ void say(std::string_view message);
 /// Says what went wrong, naming `subject` if the error does not, and gives the exit status for it.
 int complain(const std::exception& error, std::string_view subject = {});
 
-/// Replaces the characters that would control a terminal, except line ends.
+/// Replaces the characters that would control a terminal, except line ends, and leaves credentials out of URLs.
 std::string printable(std::string_view message);
 
 /// Such as "z=5,y=64,x=64".

@@ -42,11 +42,12 @@ Outcome run_each(const std::vector<Job>& jobs, const std::function<void(const Jo
   for (std::size_t i = 0; i < jobs.size(); ++i) {
     check_interrupt();
     try {
-      run(jobs[i], text(i + 1, '/', jobs.size(), ' ', jobs[i].input.filename().string()));
+      run(jobs[i],
+          text(i + 1, '/', jobs.size(), ' ', std::filesystem::path(jobs[i].shown_input()).filename().string()));
       ++outcome.done;
     } catch (const std::exception& error) {
       ++outcome.failed;
-      if (complain(error, jobs[i].input.string()) == mistake_status) ++outcome.mistaken;
+      if (complain(error, jobs[i].shown_input()) == mistake_status) ++outcome.mistaken;
     }
   }
   return outcome;
@@ -71,7 +72,7 @@ int tabulate_together(const syntax::ParsedPipeline& words, const Words& files, c
   Worker worker(words, settings, {});
   Table joined;
   const Outcome outcome = run_each(jobs, [&](const Job& job, const std::string& label) {
-    append_rows(joined, job.input.string(), worker.run(job, label).value_or(Table()));
+    append_rows(joined, job.shown_input(), worker.run(job, label).value_or(Table()));
   });
   worker.write_findings();
   if (outcome.done > 0) write_table(files.back(), joined, settings.write.overwrite);
@@ -82,8 +83,10 @@ int tabulate_together(const syntax::ParsedPipeline& words, const Words& files, c
 
 int process(const syntax::ParsedPipeline& words, const Words& files, const Settings& settings) {
   const WriteOptions& write = settings.write;
-  if (words.gives_table() && (write.compression || write.levels || write.quality)) {
-    fail<ArgumentError>("the result is a table, which takes no --compression, --levels or --quality");
+  const bool is_chunked = !write.chunks.empty() || !write.shards.empty() || write.ome_version;
+  if (words.gives_table() && (write.compression || write.levels || write.quality || is_chunked)) {
+    fail<ArgumentError>(
+        "the result is a table, which takes no --compression, --levels, --quality or option of OME-Zarr");
   }
   if (!settings.output_dir) {
     if (settings.format) fail<ArgumentError>("--format goes with --output-dir; a single output has its own extension");

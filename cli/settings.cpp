@@ -75,6 +75,8 @@ const std::array<OptionGroup, 7>& all_groups() {
                                                        "The input's spacing, per axis, as in z=2um,yx=0.5um"),
         option<&Settings::read, &ReadOptions::series>("--series", "N|NAME",
                                                       "Which of a file's images, counting from 0"),
+        option<&Settings::read, &ReadOptions::join>("--join", "AXIS",
+                                                    "The input's files are pieces of one image along this axis, as t"),
         {{"--labels", "", "The samples are labels or a mask, so none may be invented"}, set_labels<true>},
         {{"--no-labels", "", "The samples are intensities, whatever they look like"}, set_labels<false>},
         option<&Settings::read, &ReadOptions::palette>("--palette", "NAME", "What to read from a palette image"),
@@ -84,7 +86,13 @@ const std::array<OptionGroup, 7>& all_groups() {
       {"Writing",
        {option<&Settings::write, &WriteOptions::compression>("--compression", "NAME",
                                                              "The default is what is usual for the format"),
-        {{"--levels", "N|auto", "The levels of an OME-Zarr pyramid, the full size included"}, set_levels},
+        {{"--levels", "N|auto", "The levels of a pyramid in OME-Zarr or OME-TIFF, the full size included"}, set_levels},
+        option<&Settings::write, &WriteOptions::chunks>(
+            "--chunks", "N", "The lengths of OME-Zarr's chunks, per axis, as in z=1,yx=1024"),
+        option<&Settings::write, &WriteOptions::shards>(
+            "--shards", "N", "The lengths of files that hold several chunks, in OME-Zarr 0.5"),
+        option<&Settings::write, &WriteOptions::ome_version>("--ome-version", "V",
+                                                             "The version of OME-Zarr: 0.4 (default) or 0.5"),
         option<&Settings::write, &WriteOptions::quality>("--quality", "N", "JPEG quality, from 1 to 100")}},
       {"Batches",
        {option<&Settings::output_dir>("--output-dir", "DIR", "Take many inputs, and write each into this folder"),

@@ -41,7 +41,7 @@ std::string account(const Job& job, const Plan& plan, const Report& report, doub
                 readable_bytes(image.bytes()), '\n');
   };
   std::string lines =
-      text("input    ", file(job.input, plan.input()), "output   ",
+      text("input    ", file(job.shown_input(), plan.input()), "output   ",
            report.table ? text("a table of ", report.table->rows(), " rows\n") : file(job.output, plan.output()),
            "device   ", device_name(report.device), '\n');
   std::string_view key = "plan     ";
@@ -128,7 +128,7 @@ std::optional<Table> Worker::run(const Job& job, const std::string& label) {
   const double seconds = bar->seconds();
   bar.reset();
   // In a batch, each input's notes are its own.
-  for (std::string& note : report.notes) note.insert(0, input_.empty() ? job.input.string() + ": " : "");
+  for (std::string& note : report.notes) note.insert(0, input_.empty() ? job.shown_input() + ": " : "");
   tell("note", report.notes);
   if (settings_.verbose) say(account(job, plan, report, seconds));
   collect_findings(job, report);

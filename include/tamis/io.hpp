@@ -31,6 +31,8 @@ struct ReadOptions {
   std::optional<std::string> series{};
   /// Says whether the samples are labels, in place of what the file states or what would be judged.
   std::optional<bool> labels{};
+  /// The letter of an axis along which the files of a folder or pattern follow each other, each with its own length.
+  std::optional<std::string> join{};
 };
 
 enum class Compression { none, deflate, lzw, zstd };
@@ -39,10 +41,16 @@ struct WriteOptions {
   bool overwrite = false;
   /// The default is what is usual for the format.
   std::optional<Compression> compression{};
-  /// Levels of an OME-Zarr pyramid, the full size included. Zero halves until a plane fits one chunk.
+  /// Levels of a pyramid in OME-Zarr or OME-TIFF, the full size included. Zero halves until a plane fits one chunk.
   std::optional<int> levels{};
   /// JPEG quality, from 1 to 100.
   std::optional<int> quality{};
+  /// The lengths of OME-Zarr's chunks, in samples. Axes that have none here keep their usual ones.
+  PerAxis<std::int64_t> chunks{};
+  /// The lengths of its shards, which are files of several chunks. They need version 0.5, and so choose it.
+  PerAxis<std::int64_t> shards{};
+  /// The version of OME-Zarr: "0.4", which is the default, or "0.5".
+  std::optional<std::string> ome_version{};
 };
 
 /// One of the images in a file: a series, a scene, a well, or a run of like pages.
@@ -58,13 +66,14 @@ struct Series {
 std::vector<Series> list_series(const std::filesystem::path& path, const ReadOptions& options = {},
                                 const Context& context = {});
 
-/// Opens a file, recognised by its content, or a folder or pattern of slices. It reads no samples.
+/// Opens a file, recognised by its content, a folder or pattern of slices, or the URL of a store. It reads no samples.
 /// A file with several images is refused unless `options.series` picks one.
 /// A source may open its files again, so with a relative path the working folder must stay the same.
 std::unique_ptr<Source> open(const std::filesystem::path& path, const ReadOptions& options = {},
                              const Context& context = {});
 
 /// Starts a file in the format that its extension names. It appears under that name on `commit`.
+/// A name such as `t{t}.tif` stands for several files, and `image.zarr/labels/NAME` for labels on that image.
 std::unique_ptr<Sink> create(const std::filesystem::path& path, const Description& description,
                              const WriteOptions& options = {}, const Context& context = {});
 

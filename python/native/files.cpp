@@ -64,6 +64,7 @@ ReadOptions read_options(const std::filesystem::path& path, const nb::dict& valu
           nb::isinstance<nb::str>(series) ? converted<std::string>(series) : text(converted<std::int64_t>(series));
     });
   }
+  options.read("join", reading.join);
   options.read("palette", reading.palette);
   options.read("shape", reading.shape);
   options.read("input_dtype", reading.dtype);
@@ -72,12 +73,17 @@ ReadOptions read_options(const std::filesystem::path& path, const nb::dict& valu
   return reading;
 }
 
-WriteOptions write_options(const nb::dict& values) {
-  const Options options(values);
+WriteOptions write_options(const nb::dict& values, const Options::ShapeOf& shape = {}) {
+  const Options options(values, shape);
   WriteOptions writing;
   options.read("overwrite", writing.overwrite);
   options.read("compression", writing.compression);
   options.read("quality", writing.quality);
+  options.read("chunks", writing.chunks);
+  options.read("shards", writing.shards);
+  if (const nb::object version = options["ome_version"]; !version.is_none()) {
+    writing.ome_version = converted<std::string>(nb::str(nb::handle(version)));
+  }
   if (options["levels"].equal(nb::str("auto"))) {
     writing.levels = 0;
   } else {
@@ -123,7 +129,7 @@ void write_file(nb::handle name, const Samples& samples, nb::handle fields, cons
                 std::uintptr_t stream) {
   const auto path = path_of(name);
   const View image = view_of(samples, description_of(fields, values));
-  const WriteOptions options = write_options(values);
+  const WriteOptions options = write_options(values, [&] { return image.shape(); });
   // Unlike an operation, this waits for the GPU, so Ctrl-C applies there too.
   const Context context = for_call(for_call(base, image.device, stream));
   const auto write = formats().write;
@@ -153,8 +159,8 @@ nb::list rows_to_python(const Matrix& matrix) {
 /// A table needs no `name`.
 nb::tuple stream_file(const OpenFile& file, const PythonPlan& through, nb::handle name, const nb::dict& values) {
   const std::filesystem::path path = name.is_none() ? "" : path_of(name);
-  const WriteOptions options = write_options(values);
   const Plan& plan = through.plan;
+  const WriteOptions options = write_options(values, [&] { return plan.output().shape; });
   return report_to_python([&, &library = formats(), is_named = !name.is_none()] {
     const WithoutGil released;
     const Context context = for_call(file.context);

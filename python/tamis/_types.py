@@ -56,6 +56,7 @@ class Reading(TypedDict, total=False):
     input_spacing: PerAxis[Length] | None
     labels: bool | None
     series: int | str | None
+    join: str | None
     palette: str
     shape: Sequence[int] | None
     input_dtype: DType
@@ -69,6 +70,9 @@ class Writing(TypedDict, total=False):
     compression: str | None
     levels: int | str | None
     quality: int | None
+    chunks: PerAxis[int] | None
+    shards: PerAxis[int] | None
+    ome_version: str | float | None
 
 
 class FileCall(Limits, Reading, Writing, total=False):

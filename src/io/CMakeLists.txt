@@ -19,11 +19,13 @@ target_link_libraries(tamis_io PRIVATE TIFF::TIFF PNG::PNG JPEG::JPEG ZLIB::ZLIB
                                        $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # By name, since Blosc and ISA-L come without a CMake package, and that of DCMTK links far more than is needed.
-foreach(name isal blosc zstd lzma dcmdata dcmjpeg dcmjpls oflog ofstd)
+foreach(name isal blosc zstd lzma bz2 dcmdata dcmjpeg dcmjpls oflog ofstd)
   find_library(TAMIS_${name}_LIBRARY ${name} REQUIRED)
   target_link_libraries(tamis_io PRIVATE ${TAMIS_${name}_LIBRARY})
 endforeach()
-foreach(header isa-l/igzip_lib.h blosc.h zstd.h lzma.h dcmtk/dcmdata/dcfilefo.h)
+# libcurl is loaded when a URL is met.
+target_link_libraries(tamis_io PRIVATE ${CMAKE_DL_LIBS})
+foreach(header isa-l/igzip_lib.h blosc.h zstd.h lzma.h bzlib.h curl/curl.h dcmtk/dcmdata/dcfilefo.h)
   string(MAKE_C_IDENTIFIER TAMIS_${header}_FOLDER folder)
   find_path(${folder} ${header} REQUIRED)
   target_include_directories(tamis_io SYSTEM PRIVATE ${${folder}})

@@ -1,12 +1,16 @@
 // Finds the writer for a path.
+#include "io/create.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "core/names.hpp"
-#include "io/format.hpp"
+#include "io/folder/split.hpp"
 #include "io/samples/region.hpp"
 #include "io/store/local.hpp"
+#include "io/store/output.hpp"
+#include "io/zarr/labels.hpp"
 
 namespace tamis {
 
@@ -60,19 +64,6 @@ class CreatedSink final : public Sink {
   std::int64_t written_ = 0;
 };
 
-const Format& writer_for(const Path& path) {
-  const Format* const named = format_of_name(path);
-  if (named != nullptr && named->create != nullptr) return *named;
-  std::string known;
-  for (const Format& format : formats()) {
-    if (format.create == nullptr) continue;
-    for (const std::string_view extension : format.extensions) known += text(' ', extension);
-  }
-  fail<ArgumentError>(path.native(), ": ",
-                      named ? text("Tamis does not write ", named->name) : "the extension names no format",
-                      "; use one of", known);
-}
-
 void check_options(const Format& format, const WriteOptions& options) {
   if (options.compression && std::ranges::count(format.compressions, *options.compression) == 0) {
     std::string known;
@@ -81,7 +72,14 @@ void check_options(const Format& format, const WriteOptions& options) {
                         known.empty() ? "" : ", which takes: ", known);
   }
   if (options.levels && !format.takes_levels) {
-    fail<ArgumentError>("levels"_option, " does not apply to ", format.name, "; write .ome.zarr for a pyramid");
+    fail<ArgumentError>("levels"_option, " does not apply to ", format.name,
+                        "; write .ome.zarr or .ome.tif for a pyramid");
+  }
+  if (!format.takes_chunks && (!options.chunks.empty() || !options.shards.empty() || options.ome_version)) {
+    const OptionName given = !options.chunks.empty() ? "chunks"_option
+                             : options.ome_version   ? "ome-version"_option
+                                                     : "shards"_option;
+    fail<ArgumentError>(given, " does not apply to ", format.name, "; write .ome.zarr");
   }
   if (options.quality && !format.takes_quality) {
     fail<ArgumentError>("quality"_option, " does not apply to ", format.name, ", which is lossless");
@@ -108,7 +106,21 @@ auto unless_damaged(const Location& old, const Look& look) -> decltype(look()) {
   }
 }
 
-/// The new file stands for one image, so the old one may hold no more. Stores judge that themselves.
+}  // namespace
+
+const Format& writer_for(const Path& path) {
+  const Format* const named = format_of_name(zarr::names_labels(path) ? Path(".zarr") : path);
+  if (named != nullptr && named->create != nullptr) return *named;
+  std::string known;
+  for (const Format& format : formats()) {
+    if (format.create == nullptr) continue;
+    for (const std::string_view extension : format.extensions) known += text(' ', extension);
+  }
+  fail<ArgumentError>(path.native(), ": ",
+                      named ? text("Tamis does not write ", named->name) : "the extension names no format",
+                      "; use one of", known);
+}
+
 void check_replaceable(const Location& old, const Context& context) {
   if (!old.is_file()) return;
   const Format* const format = unless_damaged(old, [&] { return format_of_content(Probe(old)); });
@@ -123,12 +135,11 @@ void check_replaceable(const Location& old, const Context& context) {
   if (!loss.empty()) fail_file(old, loss, "; choose another name, or delete it first");
 }
 
-}  // namespace
-
 }  // namespace io
 
 std::unique_ptr<Sink> create(const std::filesystem::path& path, const Description& description,
                              const WriteOptions& options, const Context& context) {
+  io::check_local_output(path);
   const io::Format& format = io::writer_for(path);
   io::check_options(format, options);
   io::check_geometry(path, description);
@@ -139,6 +150,10 @@ std::unique_ptr<Sink> create(const std::filesystem::path& path, const Descriptio
   const auto displays = std::ssize(description.displays);
   if (displays != 0 && displays != description.shape.length(Axis::c)) {
     fail<ArgumentError>("there are ", displays, " displays for ", description.shape.length(Axis::c), " channels");
+  }
+  if (const auto fields = io::NameTemplate::of(io::local(path))) {
+    return std::make_unique<io::CreatedSink>(io::create_split(path, *fields, description, options, context),
+                                             description);
   }
   if (options.overwrite) io::check_replaceable(io::local(path), context);
   return std::make_unique<io::CreatedSink>(format.create(path, description, options, context), description);

@@ -64,6 +64,8 @@ struct Format {
   std::vector<Compression> compressions{Compression::none};
   bool takes_levels = false;
   bool takes_quality = false;
+  /// With `shards` and `ome_version`.
+  bool takes_chunks = false;
   /// Only for a format whose files hold more than `list` finds, or refer to each other: what replacing this one would
   /// cost besides its image, as the start of a message. Empty if nothing.
   std::string (*loss_by_replacing)(const Location&) = nullptr;

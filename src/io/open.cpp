@@ -2,11 +2,10 @@
 
 #include "io/folder/folder.hpp"
 #include "io/metadata/overrides.hpp"
+#include "io/remote/remote.hpp"
 #include "io/samples/noted_source.hpp"
 #include "io/samples/raw.hpp"
 #include "io/series.hpp"
-#include "io/store/listing.hpp"
-#include "io/store/local.hpp"
 
 namespace tamis {
 
@@ -20,6 +19,17 @@ std::unique_ptr<Source> open_raw(const Location& location, const ReadOptions& op
   if (options.offset < 0) fail<ArgumentError>("offset"_option, " is ", options.offset, "; it must be 0 or more");
   return raw_source(InputFile(location), {Shape::bare(options.shape), *options.dtype}, {.offset = options.offset},
                     context);
+}
+
+FoundImages list_remote(const Location& location, const ReadOptions& options, const Context& context) {
+  if (!is_raw(options) && format_of_content(Probe(location)) != nullptr) return list_file(location, options, context);
+  Message message("no OME-Zarr or N5 store can be read here, and Tamis reads nothing else from a URL");
+  try {
+    const InputFile document(location / "zarr.json");
+  } catch (const FileError& error) {
+    message.add("\n  ", error);
+  }
+  fail_file(location, message);
 }
 
 }  // namespace
@@ -44,9 +54,10 @@ FoundImages list_file(const Location& location, const ReadOptions& options, cons
 }
 
 FoundImages list_images(const Location& location, const ReadOptions& options, const Context& context) {
+  if (location.store().is_remote()) return list_remote(location, options, context);
   const bool is_plain_folder = location.is_folder() && format_of_content(Probe(location)) == nullptr;
-  return is_plain_folder || is_pattern(location) ? list_folder(location, options, context)
-                                                 : list_file(location, options, context);
+  return is_plain_folder || names_many_files(location) ? list_folder(location, options, context)
+                                                       : list_file(location, options, context);
 }
 
 std::unique_ptr<Source> open_image(const Location& location, const FoundImage& image, const ReadOptions& options) {
@@ -61,12 +72,12 @@ std::unique_ptr<Source> open_picked(const Location& location, const FoundImages&
 }  // namespace io
 
 std::vector<Series> list_series(const std::filesystem::path& path, const ReadOptions& options, const Context& context) {
-  const io::Location location = io::local(path);
+  const io::Location location = io::locate(path);
   return io::describe_series(location, io::list_images(location, options, context));
 }
 
 std::unique_ptr<Source> open(const std::filesystem::path& path, const ReadOptions& options, const Context& context) {
-  const io::Location location = io::local(path);
+  const io::Location location = io::locate(path);
   return io::open_picked(location, io::list_images(location, options, context), options);
 }
 

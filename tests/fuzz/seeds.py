@@ -11,6 +11,7 @@ from pathlib import Path
 import mrcfile
 import nibabel
 import nrrd
+import numcodecs
 import numpy as np
 import SimpleITK
 import tifffile
@@ -21,6 +22,7 @@ from pydicom import uid
 sys.path.append(str(Path(__file__).parents[1] / "io"))
 import test_dicom
 import test_dicom_axes
+import test_n5
 import test_tiff_series
 
 COMMAND, SEEDS = (Path(word).resolve() for word in sys.argv[1:])
@@ -170,11 +172,20 @@ def mrc(new):
 def zarr_stores(new):
     ours(new("a.zarr"), STACK, "zcyx", "--levels", "2")
     zarr.create_array(new("a.zarr"), data=VOLUME, chunks=(2, 4, 3), zarr_format=2, order="F", fill_value=7)
+    filters = [numcodecs.Delta("<u2", ">i4"), numcodecs.Shuffle(4)]
+    zarr.create_array(new("a.zarr"), data=VOLUME, zarr_format=2, filters=filters, compressors=None)
     group = zarr.create_group(new("a.zarr"))
     group.create_array("0", data=VOLUME, chunks=(1, 2, 5), shards=(2, 4, 5), dimension_names=list("zyx"))
     axes = [{"name": name, "type": "space", "unit": "micrometer"} for name in "zyx"]
     level = {"path": "0", "coordinateTransformations": [{"type": "scale", "scale": [2, 1, 1]}]}
     group.attrs["ome"] = {"version": "0.5", "multiscales": [{"axes": axes, "datasets": [level]}]}
+
+
+def n5(new):
+    cosem = {"axes": list("zyx"), "scale": [2, 1, 1], "translate": [0, 1, 2], "units": ["nm"] * 3}
+    test_n5.save_n5(new("a.n5"), VOLUME, "raw", transform=cosem)
+    test_n5.save_n5(new("a.n5"), STACK, "xz", pixelWidth=1, pixelUnit="um", numChannels=2, numFrames=3)
+    test_n5.save_n5(new("a.n5") / "raw/s0", VOLUME, "bzip2", resolution=[1, 1, 2], downsamplingFactors=[2, 2, 1])
 
 
 def dicom(new):
@@ -269,5 +280,5 @@ def write_seeds(parser, make):
             (SEEDS / parser / f"seed-{number}").write_bytes(packed(path.parent, path))
 
 
-for each in tiff, ome, pictures, pnm, npy, nifti, nrrd_files, metaimage, mrc, zarr_stores, dicom, operands, words:
+for each in tiff, ome, pictures, pnm, npy, nifti, nrrd_files, metaimage, mrc, zarr_stores, n5, dicom, operands, words:
     write_seeds(each.__name__.split("_")[0], each)

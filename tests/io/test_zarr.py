@@ -8,6 +8,7 @@ import pytest
 import zarr
 from volumes import assert_refused, assert_same, info, read, samples, write
 from zarr.codecs import BloscCodec, BytesCodec, Crc32cCodec, GzipCodec, ShardingCodec, TransposeCodec, ZstdCodec
+from zarr.codecs.numcodecs import Delta, Shuffle
 
 VOLUME = samples((5, 9, 11), "uint16")
 AXES = [{"name": name, "type": "space", "unit": "micrometer"} for name in "zyx"]
@@ -36,6 +37,12 @@ def store(path, array=VOLUME, version=3, attributes=(), multiscale=(), **options
         {"version": 2, "compressors": numcodecs.Zlib(), "order": "F"},
         {"version": 2, "compressors": numcodecs.GZip()},
         {"version": 2, "compressors": numcodecs.Zstd()},
+        {"version": 2, "compressors": numcodecs.BZ2()},
+        {"version": 2, "compressors": numcodecs.LZMA()},
+        {"version": 2, "filters": [numcodecs.Delta("<u2"), numcodecs.Shuffle(2)], "order": "F"},
+        {"version": 2, "filters": [numcodecs.Delta(">i4")], "dtype": ">i4", "compressors": None},
+        {"version": 2, "filters": [numcodecs.Delta("<i4", ">i8"), numcodecs.Shuffle(8)], "dtype": "<i4"},
+        {"version": 2, "filters": [numcodecs.Delta("<f4"), numcodecs.Shuffle()], "dtype": "<f4"},
         {"compressors": BloscCodec(shuffle="bitshuffle"), "chunk_key_encoding": {"name": "default", "separator": "."}},
         {"compressors": [GzipCodec(), Crc32cCodec()], "chunk_key_encoding": {"name": "v2"}},
         {
@@ -56,6 +63,20 @@ def test_reads_every_layout(tamis, tmp_path, options):
     assert (expected[:2] == 7).all()
     assert_same(read(tamis, "in.zarr"), expected)
     assert_same(read(tamis, "in.zarr", "then", "crop", "--region", "z=1:4,y=3:9,x=5:6"), expected[1:4, 3:9, 5:6])
+
+
+def test_differences_may_be_narrower_than_their_samples(tamis, tmp_path):
+    ramp = np.cumsum(samples((500,), "int8"), dtype="int32")
+    zarr.create_array(tmp_path / "in.zarr", data=ramp, zarr_format=2, filters=[numcodecs.Delta("<i4", "i1")])
+    assert_same(read(tamis, "in.zarr"), ramp)
+
+
+@pytest.mark.filterwarnings("ignore:Numcodecs codecs")
+@pytest.mark.parametrize("options", [{}, {"serializer": BytesCodec(endian="big")}, {"shards": (4, 8, 8)}])
+def test_filters_in_zarr_3(tamis, tmp_path, options):
+    filters = {"filters": [Delta(dtype="<u2")], "compressors": [Shuffle(elementsize=2), ZstdCodec()]}
+    expected = store(tmp_path / "in.zarr", **filters, **options)
+    assert_same(read(tamis, "in.zarr"), expected)
 
 
 @pytest.mark.parametrize("version", [2, 3])
@@ -157,7 +178,10 @@ def test_channel_names_stay_text(tamis, tmp_path, name):
     ("change", "cause"),
     [
         ({"compressor": {"id": "jpeg2k"}}, "jpeg2k"),
-        ({"filters": [{"id": "delta"}]}, "delta"),
+        ({"filters": [{"id": "quantize"}]}, "quantize"),
+        ({"filters": [{"id": "delta", "dtype": "<f8", "astype": "<f4"}]}, "astype"),
+        ({"filters": [{"id": "shuffle", "elementsize": 2**62}]}, "evenly"),
+        ({"filters": [{"id": "shuffle"}] * 5}, "limit"),
         ({"dtype": "<U8"}, "<U8"),
         ({"chunks": [0, 4, 4]}, "above 0"),
         ({"chunks": [2**40] * 3}, "limit"),

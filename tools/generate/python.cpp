@@ -106,7 +106,10 @@ std::vector<Parameter> writing_parameters() {
   return {{"overwrite", "bool", "As for `write`.", "False"},
           {"compression", "str | None", "As for `write`."},
           {"levels", "int | str | None", "As for `write`."},
-          {"quality", "int | None", "As for `write`."}};
+          {"quality", "int | None", "As for `write`."},
+          {"chunks", "PerAxis[int] | None", "As for `write`, but one number or a dict by axis."},
+          {"shards", "PerAxis[int] | None", "The same."},
+          {"ome_version", "str | float | None", "As for `write`."}};
 }
 
 /// The keywords of every function, in the order of `Call`.

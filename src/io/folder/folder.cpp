@@ -1,11 +1,13 @@
 #include "io/folder/folder.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <set>
 #include <utility>
 
 #include "core/resources.hpp"
-#include "io/folder/slice_names.hpp"
+#include "io/folder/field_grid.hpp"
+#include "io/folder/pieces.hpp"
 #include "io/folder/slices.hpp"
 #include "io/metadata/words.hpp"
 #include "io/open.hpp"
@@ -87,43 +89,96 @@ std::vector<std::string> notes_on_left_out(const Location& name, const std::vect
   return {text(name.name(), ": left out, as no slice of the image: ", first_few(names))};
 }
 
+Axis joined_axis(const std::string& stated) {
+  if (stated.size() != 1)
+    fail<ArgumentError>("join"_option, " is ", quoted_excerpt(stated),
+                        "; it must be the letter of one axis, such as t");
+  return axis_named(stated[0]);
+}
+
+/// Each place on the field of the joined axis is a piece, made of the files along the other fields.
+std::vector<Piece> pieces_on_grid(const Location& name, const Arrangement& grid, Axis axis,
+                                  const SliceOpener& open_slice, const ReadOptions& options, const Context& context) {
+  const std::size_t along = grid.axes[0] == NameTemplate::counter ? 0 : grid.axes.find(letter(axis));
+  if (along == std::string::npos) {
+    fail<ArgumentError>(name.name(), ": ", "join"_option, " needs a field {", letter(axis),
+                        "} for the number of each piece");
+  }
+  std::vector<Piece> pieces;
+  for (std::int64_t place = 0; place < grid.lengths[along]; ++place) {
+    const Arrangement section = section_of(grid, along, place);
+    pieces.push_back({section.files.front().filename(), [=] {
+                        return section.axes.empty() ? open_slice(section.files.front(), context)
+                                                    : stack_slices(name, section, open_slice, options, context);
+                      }});
+  }
+  return pieces;
+}
+
+/// `grid` has no axes unless the name has fields.
+std::unique_ptr<Source> open_stack(const Location& name, const Arrangement& grid, const SliceOpener& open_slice,
+                                   const ReadOptions& options, const Context& context) {
+  if (!options.join) {
+    return grid.axes.empty() ? stack_slices(name, grid.files, open_slice, options, context)
+                             : stack_slices(name, grid, open_slice, options, context);
+  }
+  const Axis axis = joined_axis(*options.join);
+  const Arrangement run =
+      grid.axes.empty()
+          ? Arrangement{{NameTemplate::counter}, {std::ssize(grid.files)}, in_a_run(name, grid.files, axis)}
+          : grid;
+  return join_pieces(name, pieces_on_grid(name, run, axis, open_slice, options, context), axis, options, context);
+}
+
 /// Where each file holds several images, each of those makes a stack with its like in the other files.
-FoundImages list_stacks(const Location& name, std::vector<Location> slices, const ReadOptions& options,
-                        const Context& context) {
-  const auto files = std::make_shared<const std::vector<Location>>(std::move(slices));
-  FoundImages stacks = list_file(files->front(), options, context);
+FoundImages list_stacks(const Location& name, Arrangement slices, const ReadOptions& options, const Context& context) {
+  const auto grid = std::make_shared<const Arrangement>(std::move(slices));
+  FoundImages stacks = list_file(grid->files.front(), options, context);
   for (std::size_t number = 0; number < stacks.size(); ++number) {
     const auto open_slice = [=, is_main = main_image(stacks) == number, count = stacks.size(),
                              wanted = stacks[number].name](const Location& file, const Context& in) {
       const FoundImages images = list_file(file, options, in);
       if (const auto own = main_image(images); is_main && own) return blaming(file, images[*own].open);
       if (images.size() != count) {
-        fail_file(name, "its files differ in their number of images: ", files->front().filename(), " holds ", count,
-                  ", but ", file.filename(), " holds ", images.size(),
+        fail_file(name, "its files differ in their number of images: ", grid->files.front().filename(), " holds ",
+                  count, ", but ", file.filename(), " holds ", images.size(),
                   "; choose those of one volume with a quoted pattern");
       }
       const bool has_moved =
           images[number].name != wanted && std::ranges::count(images, wanted, &FoundImage::name) == 1;
       return blaming(file, (has_moved ? *std::ranges::find(images, wanted, &FoundImage::name) : images[number]).open);
     };
-    stacks[number].open = [=] { return stack_slices(name, *files, open_slice, options, context); };
+    stacks[number].open = [=] { return open_stack(name, *grid, open_slice, options, context); };
   }
   return stacks;
 }
 
 }  // namespace
 
+bool names_many_files(const Location& name) { return is_pattern(name) || NameTemplate::of(name); }
+
 FoundImages list_folder(const Location& name, const ReadOptions& options, const Context& context) {
-  const std::vector<Location> entries = list_entries(name);
-  if (entries.empty() && is_pattern(name)) fail_file(name, "no file has this name or matches it as a pattern");
+  const std::optional<NameTemplate> fields = NameTemplate::of(name);
+  auto matches = fields ? fields->matches() : std::vector<NameTemplate::Match>{};
+  std::vector<Location> entries = fields ? std::vector<Location>{} : list_entries(name);
+  for (const NameTemplate::Match& match : matches) entries.push_back(match.first);
+  if (entries.empty() && names_many_files(name)) fail_file(name, "no file has this name or matches it as a pattern");
   Contents contents = sort_out(entries, options, context);
   if (contents.images.empty()) fail_file(name, "it holds no image files");
   FoundImages images;
   if (contents.format != nullptr && contents.format->list_files != nullptr) {
     images = blaming(name, [&] { return contents.format->list_files(name, contents.images, options, context); });
   }
-  if (images.empty()) images = list_stacks(name, std::move(contents.images), options, context);
-  const std::vector<std::string> notes = notes_on_left_out(name, contents.left_out);
+  std::vector<std::string> notes = notes_on_left_out(name, contents.left_out);
+  if (!images.empty() && (fields || options.join)) {
+    notes.push_back(text(name.name(), ": its files state their own places, so their names do not count"));
+  } else if (images.empty() && fields) {
+    const std::set<Location> left_out(contents.left_out.begin(), contents.left_out.end());
+    std::erase_if(matches, [&](const NameTemplate::Match& match) { return left_out.contains(match.first); });
+    images = list_stacks(name, by_fields(name, *fields, matches), options, context);
+  } else if (images.empty()) {
+    images = list_stacks(name, {"", {}, std::move(contents.images)}, options, context);
+  }
   for (FoundImage& image : images) {
     image.open = [open = std::move(image.open), notes] { return adding_notes(open(), notes); };
   }

@@ -5,6 +5,9 @@
 
 namespace tamis::io {
 
+/// Whether it is a pattern, or a name with fields.
+bool names_many_files(const Location& name);
+
 /// What its files make up together. The notes of each image name whatever is left out.
 FoundImages list_folder(const Location& name, const ReadOptions& options, const Context& context);
 

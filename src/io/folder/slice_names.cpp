@@ -103,10 +103,10 @@ std::size_t count_distinct(const ParsedNames& names, const Key& key) {
 std::string shown(const ParsedName* name) { return name->file->filename(); }
 
 /// Refuses names that count in two ways at once: 1_1, 1_2, 2_1, 2_2; or left1, left2, right1, right2.
-void check_one_sequence(const Location& whole, const ParsedNames& names) {
+void check_one_sequence(const Location& whole, const ParsedNames& names, const Message& advice = pick_or_insist()) {
   const auto refuse = [&](const ParsedName* first, const ParsedName* second) {
     fail_file(whole, "its names vary in two ways, as in ", shown(first), " and ", shown(second),
-              ", so they are not one row of slices; ", pick_or_insist());
+              ", so they are not one row of slices; ", advice);
   };
   std::map<std::string_view, ParsedNames> by_pattern;
   for (const ParsedName* name : names) by_pattern[name->pattern].push_back(name);
@@ -133,8 +133,9 @@ void check_one_sequence(const Location& whole, const ParsedNames& names) {
 }
 
 /// Finds where a count that mostly goes up by one skips. One that mostly skips is no index, but a clock or the like.
+/// Where there `are_few` files, it need go up by one only as often as it skips.
 template <class Count>
-void find_gaps(const ParsedNames& names, const Count& count, Arrangement& result) {
+void find_gaps(const ParsedNames& names, const Count& count, Arrangement& result, bool are_few = false) {
   std::map<Numbers, const ParsedName*> sorted;
   for (const ParsedName* name : names) sorted.emplace(std::invoke(count, name), name);
   std::size_t even = 0;
@@ -145,7 +146,8 @@ void find_gaps(const ParsedNames& names, const Count& count, Arrangement& result
     if (*to - *from == 1) ++even;
     if (*to - *from > 1) gaps.push_back(shown(before->second));
   }
-  if (even > gaps.size()) result.before_gaps.insert(result.before_gaps.end(), gaps.begin(), gaps.end());
+  if (even + (are_few ? 1 : 0) > gaps.size())
+    result.before_gaps.insert(result.before_gaps.end(), gaps.begin(), gaps.end());
 }
 
 /// Sorts files into the cells of a grid whose axes their names state.
@@ -278,6 +280,45 @@ Arrangement as_named(const Location& name, const std::vector<Location>& files, c
   Arrangement row = in_a_row(name, files, slice);
   find_gaps(names, &ParsedName::unnamed, row);
   return row;
+}
+
+std::vector<Location> in_a_run(const Location& name, std::vector<Location> files, Axis axis) {
+  // Programs number only the pieces after the first, as in "a.tif" and "a (1).tif".
+  const auto stem_of = [](const Location& file) {
+    return file.key().substr(0, file.key().find('.', file.key().rfind('/') + 1));
+  };
+  const auto first = std::ranges::min_element(files, {}, [&](const Location& file) { return stem_of(file).size(); });
+  const std::string stem = stem_of(*first);
+  const auto goes_on = [&](const Location& file) {
+    return file == *first || (stem_of(file).starts_with(stem) && stem_of(file) != stem);
+  };
+  if (std::ranges::all_of(files, goes_on)) std::rotate(files.begin(), first, first + 1);
+
+  std::vector<ParsedName> parsed(files.size());
+  std::ranges::transform(files, parsed.begin(), [](const Location& file) { return parsed_name(file, file.key()); });
+  ParsedNames names;
+  for (const ParsedName& each : parsed) names.push_back(&each);
+  const Message advice(
+      "choose those of one image with a quoted pattern, or say what their names count, as in 'ch{c}_part{",
+      letter(axis), "}.tif'");
+  Arrangement row;
+  for (std::size_t kind = 0; kind < counted.size(); ++kind) {
+    const auto numbers = [kind](const ParsedName* each) { return each->stated[kind]; };
+    if (counted[kind] == letter(axis)) {
+      find_gaps(names, numbers, row, true);
+    } else if (count_distinct(names, numbers) > 1 ||
+               (counted[kind] == 'c' && count_distinct(names, &ParsedName::dye) > 1)) {
+      fail_file(name, "its names count along more than ", letter(axis), ", as in ", shown(names.front()), " and ",
+                shown(names.back()), "; ", advice);
+    }
+  }
+  check_one_sequence(name, names, advice);
+  find_gaps(names, &ParsedName::unnamed, row, true);
+  if (!row.before_gaps.empty()) {
+    fail_file(name, "the numbers in its names skip after ", first_few(row.before_gaps),
+              ", so what follows would be out of place; add what is missing");
+  }
+  return files;
 }
 
 std::string name_pattern(const Location& file) { return parsed_name(file, file.filename()).pattern; }

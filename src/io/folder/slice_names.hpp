@@ -32,6 +32,10 @@ Arrangement in_a_row(const Location& name, std::vector<Location> files, const Sh
 /// order. It refuses names that count something else too, or that leave a place empty.
 Arrangement as_named(const Location& name, const std::vector<Location>& files, const Shape& slice);
 
+/// `files` in the order in which they follow each other along `axis`. It refuses names that count something else too,
+/// or whose numbers skip.
+std::vector<Location> in_a_run(const Location& name, std::vector<Location> files, Axis axis);
+
 /// In lower case and with # for each number, so that the names of one sequence are equal.
 std::string name_pattern(const Location& file);
 

@@ -5,8 +5,8 @@
 
 #include "core/host_copy.hpp"
 #include "core/resources.hpp"
+#include "io/folder/name_template.hpp"
 #include "io/folder/slice_headers.hpp"
-#include "io/folder/slice_names.hpp"
 #include "io/metadata/words.hpp"
 #include "io/samples/blocks.hpp"
 #include "io/samples/raw.hpp"
@@ -28,14 +28,34 @@ Shape stacked_shape(const Arrangement& grid, const Shape& slice) {
   return {letters, lengths};
 }
 
+Arrangement as_given(const Location& name, const Arrangement& grid, const Shape& slice) {
+  if (grid.axes[0] == NameTemplate::counter) {
+    Arrangement row = in_a_row(name, grid.files, slice);
+    row.notes = grid.notes;
+    return row;
+  }
+  for (const char axis : grid.axes) {
+    if (const std::int64_t length = slice.length(axis_named(axis)); length > 1) {
+      fail_file(name, "its names count along ", axis, ", but ", grid.files.front().filename(), " has ", length,
+                " there itself; give ", "join"_option(std::string(1, axis)), " to put the files end to end");
+    }
+  }
+  return grid;
+}
+
 class SliceStack final : public Source {
  public:
-  SliceStack(Location name, const std::vector<Location>& files, SliceOpener open_slice, const ReadOptions& options,
-             const Context& context)
+  /// `given` is null unless the user has named the axes of the files.
+  SliceStack(Location name, const std::vector<Location>& files, const Arrangement* given, SliceOpener open_slice,
+             const ReadOptions& options, const Context& context)
       : name_(std::move(name)), open_slice_(std::move(open_slice)), context_(context), slice_context_(context) {
     slice_ = open_slice_(files.front(), context)->description();
     const bool is_row = options.axes && options.axes->size() == row_rank();
-    grid_ = is_row ? in_a_row(name_, files, slice_.shape) : as_named(name_, files, slice_.shape);
+    if (given != nullptr) {
+      grid_ = as_given(name_, *given, slice_.shape);
+    } else {
+      grid_ = is_row ? in_a_row(name_, files, slice_.shape) : as_named(name_, files, slice_.shape);
+    }
     shape_ = stacked_shape(grid_, slice_.shape);
     if (!grid_.before_gaps.empty() && !options.axes) {
       fail_file(name_, "the numbers in its names skip after ", first_few(grid_.before_gaps),
@@ -52,7 +72,7 @@ class SliceStack final : public Source {
     check_alike(name_, headers, options);
     if (!have_same_layout(headers.front().description, slice_))
       fail_file(files.front(), "it differs from the other slices");
-    description_ = joined_description(name_, headers, grid_, shape_, is_row);
+    description_ = joined_description(name_, headers, grid_, shape_, is_row || given != nullptr);
     std::vector<std::string> told;
     for (const SliceHeader& header : headers) {
       for (const std::string& note : header.notes) told.push_back(text(header.name, " (", note, ')'));
@@ -177,7 +197,12 @@ class SliceStack final : public Source {
 
 std::unique_ptr<Source> stack_slices(const Location& name, const std::vector<Location>& files, SliceOpener open_slice,
                                      const ReadOptions& options, const Context& context) {
-  return std::make_unique<SliceStack>(name, files, std::move(open_slice), options, context);
+  return std::make_unique<SliceStack>(name, files, nullptr, std::move(open_slice), options, context);
+}
+
+std::unique_ptr<Source> stack_slices(const Location& name, const Arrangement& grid, SliceOpener open_slice,
+                                     const ReadOptions& options, const Context& context) {
+  return std::make_unique<SliceStack>(name, grid.files, &grid, std::move(open_slice), options, context);
 }
 
 }  // namespace tamis::io

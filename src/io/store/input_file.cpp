@@ -4,6 +4,12 @@
 
 namespace tamis::io {
 
+std::optional<InputFile> InputFile::find(Location location, const Store::Portion& portion) {
+  auto bytes = location.store().find(location.key(), portion);
+  if (!bytes) return std::nullopt;
+  return InputFile(std::move(location), std::move(bytes));
+}
+
 void InputFile::fail_truncated(std::int64_t offset, std::int64_t bytes) const {
   fail_file(location_, "the file is truncated or damaged: it has ", size(), " bytes, but should hold ", bytes,
             " from byte ", offset, " on");

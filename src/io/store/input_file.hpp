@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -15,6 +16,8 @@ class InputFile {
  public:
   explicit InputFile(Location location)
       : location_(std::move(location)), bytes_(location_.store().open(location_.key())) {}
+  /// Empty if the file is missing. Only the `portion` may be read.
+  static std::optional<InputFile> find(Location location, const Store::Portion& portion);
 
   [[nodiscard]] const Location& location() const { return location_; }
   [[nodiscard]] std::int64_t size() const { return bytes_->size(); }
@@ -29,6 +32,9 @@ class InputFile {
   [[nodiscard]] std::string read_text(std::int64_t offset, std::int64_t bytes) const;
 
  private:
+  InputFile(Location location, std::unique_ptr<const Bytes> bytes)
+      : location_(std::move(location)), bytes_(std::move(bytes)) {}
+
   [[noreturn]] void fail_truncated(std::int64_t offset, std::int64_t bytes) const;
 
   Location location_;

@@ -15,6 +15,10 @@ std::string normal_key(const std::string& key) {
 
 std::string Store::resolved(const std::string& key) const { return normal_key(key); }
 
+std::unique_ptr<const Bytes> Store::find(const std::string& key, const Portion& /*portion*/) const {
+  return kind(key) == Kind::missing ? nullptr : open(key);
+}
+
 Location Location::parent() const {
   const std::string folder = std::filesystem::path(key_).parent_path();
   return {store_, folder.empty() ? "." : folder};

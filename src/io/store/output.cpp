@@ -5,11 +5,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <random>
 #include <system_error>
 #include <utility>
+
+#include "io/store/url.hpp"
 
 namespace tamis::io {
 
@@ -25,6 +28,7 @@ constexpr int new_file_flags = O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC;
 
 /// Absolute, so that the working folder may change, and past symbolic links, so that they keep pointing at the output.
 Path target_of(const Path& path) {
+  check_local_output(path);
   std::error_code error;
   Path target = fs::absolute(path, error);
   if (!error) target = fs::weakly_canonical(target, error);
@@ -140,6 +144,12 @@ int link_nameless(const File& file, const Path& to) {
 
 }  // namespace
 
+void check_local_output(const Path& path) {
+  if (!is_url(path.native())) return;
+  fail<ArgumentError>(without_credentials(path.native()),
+                      ": Tamis writes to no URL; give a path, and upload the result");
+}
+
 Path beside(const Path& output, const Path& name) {
   Path path = output.parent_path() / name;
   if (const auto old = status_of(path); old && S_ISLNK(old->st_mode)) {
@@ -175,6 +185,8 @@ OutputFile::OutputFile(OutputFile&& other) noexcept
 OutputFile::~OutputFile() {
   if (!hidden_.empty()) unlink(hidden_.c_str());
 }
+
+Path OutputFile::staging() const { return hidden_.empty() ? Path(proc_name(file_)) : hidden_; }
 
 void OutputFile::take_hidden_name() {
   if (!hidden_.empty()) return;
@@ -264,6 +276,13 @@ File OutputFolder::create(const Path& relative) const {
   return {descriptor, path_ / inside};
 }
 
+File OutputFolder::reopen(const Path& relative) const {
+  const Path shown = path_ / relative;
+  const int descriptor = ::open((hidden_ / relative).c_str(), O_WRONLY | O_CLOEXEC);
+  if (descriptor < 0) fail_system(shown, "write it", errno);
+  return {descriptor, shown};
+}
+
 void OutputFolder::check_room(std::int64_t bytes) const {
   File(::open(hidden_.c_str(), O_RDONLY | O_CLOEXEC), path_).check_room(bytes);
 }
@@ -287,6 +306,40 @@ void OutputFolder::commit() {
   }
   // The old files go only when the new name is on the disk.
   if (publish(hidden_, target_, overwrite_, path_)) sync_names_beside(target_);
+  remove_quietly(std::exchange(hidden_, {}));
+}
+
+void OutputFolder::check_member(const Path& name, bool overwrite) const {
+  const auto old = status_of(target_.parent_path() / name);
+  const Path shown = (path_.parent_path() / name).lexically_normal();
+  if (old && !S_ISREG(old->st_mode)) fail_file(shown, "it exists and is not a regular file; choose another name");
+  if (old && !overwrite) fail_exists(shown);
+}
+
+void OutputFolder::commit_members(const std::vector<Path>& names, bool overwrite) {
+  const Path folder = target_.parent_path();
+  for (const Path& name : names) check_member(name, overwrite);
+  const bool replaces =
+      std::ranges::any_of(names, [&](const Path& name) { return status_of(folder / name).has_value(); });
+  if (replaces) sync_tree(hidden_, path_);
+  std::vector<bool> replaced;
+  try {
+    for (const Path& name : names) {
+      std::error_code ignored;
+      fs::create_directories((folder / name).parent_path(), ignored);
+      replaced.push_back(publish(hidden_ / name, folder / name, overwrite, path_.parent_path() / name));
+    }
+  } catch (...) {
+    for (std::size_t i = 0; i < replaced.size(); ++i) {
+      replaced[i] ? rename_with(hidden_ / names[i], folder / names[i], 0)
+                  : rename_with(folder / names[i], hidden_ / names[i], 0);
+    }
+    throw;
+  }
+  // The old files go only when the new names are on the disk.
+  for (std::size_t i = 0; i < names.size() && replaces; ++i) {
+    if (i == 0 || names[i].parent_path() != names[i - 1].parent_path()) sync_names_beside(folder / names[i]);
+  }
   remove_quietly(std::exchange(hidden_, {}));
 }
 

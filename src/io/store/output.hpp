@@ -3,10 +3,14 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "io/store/file.hpp"
 
 namespace tamis::io {
+
+/// Refuses a URL.
+void check_local_output(const Path& path);
 
 /// For a file whose name follows from an output's, such as a header's data file. The user has not chosen it, so a
 /// symbolic link there, which would lead the writing elsewhere, is refused.
@@ -22,6 +26,8 @@ class OutputFile {
 
   /// Open for reading and writing.
   [[nodiscard]] const File& file() const { return file_; }
+  /// A name by which it can be opened again until `commit`.
+  [[nodiscard]] Path staging() const;
   void commit();
   /// Commits a data file and then the header that names it. If either fails, both old files stay.
   void commit_with_header(OutputFile& header);
@@ -47,6 +53,8 @@ class OutputFolder {
 
   /// A new file inside, with the folders above it, open for reading and writing. Threads may call it at once.
   [[nodiscard]] File create(const Path& relative) const;
+  /// One that `create` has made, open for writing again.
+  [[nodiscard]] File reopen(const Path& relative) const;
   /// Takes over a file or folder of the old output, as hard links where there are such. None of that name may be here.
   void keep(const Path& name) const;
   /// Throws unless the disk has room for that much.
@@ -54,6 +62,12 @@ class OutputFolder {
   /// Where the files are until `commit`.
   [[nodiscard]] const Path& staging() const { return hidden_; }
   void commit();
+
+  /// In place of `commit`, for files that belong together: they take their names in the folder that this one lies in.
+  /// If one fails, the old ones stay.
+  void commit_members(const std::vector<Path>& names, bool overwrite);
+  /// Refuses what is in the way of one. Only a regular file is replaced, since the user has not chosen the name.
+  void check_member(const Path& name, bool overwrite) const;
 
  private:
   void check_target() const;

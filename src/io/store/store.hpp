@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -29,6 +30,12 @@ class Store {
   enum class Kind { missing, file, folder, other };
   /// Returns whether to go on.
   using Visit = std::function<bool(std::string_view name)>;
+  /// What a reader is about to take from a file.
+  struct Portion {
+    /// A negative one counts from the end. Without one, it is the whole file, which should have `bytes` at most.
+    std::optional<std::int64_t> offset;
+    std::int64_t bytes = 0;
+  };
 
   virtual ~Store() = default;
 
@@ -40,7 +47,18 @@ class Store {
   [[nodiscard]] virtual std::string name(const std::string& key) const = 0;
   /// The one key that all spellings of this one lead to. Only a store with links has to say more than `normal_key`.
   [[nodiscard]] virtual std::string resolved(const std::string& key) const;
+
+  /// Whether each question waits for a server, so that many should be asked at once. Such a store lists no folder, and
+  /// knows none but the one that the user named.
+  [[nodiscard]] virtual bool is_remote() const { return false; }
+  /// As `open`, but null for a missing file. A remote store fetches the `portion` by the same request, and no more.
+  [[nodiscard]] virtual std::unique_ptr<const Bytes> find(const std::string& key, const Portion& portion) const;
+  /// Says that a small file will soon be asked about. It returns at once.
+  virtual void prefetch(const std::string& /*key*/) const {}
 };
+
+/// How many requests a remote store has on their way at a time.
+inline constexpr int requests_at_once = 32;
 
 /// Without ".", doubled or final slashes, or any ".." that its own names can take back.
 std::string normal_key(const std::string& key);

@@ -51,7 +51,10 @@ bool has_other_pages(const OpenedFile& opened) {
   const auto differs = [&](const PageEntry& page) {
     return page.kind != pages.front().kind || page.is_secondary != pages.front().is_secondary;
   };
-  return opened.first().find(TIFFTAG_SUBIFD) || std::ranges::any_of(pages, differs) || leaves_pages_out(opened);
+  // The levels that Tamis writes are made from the image alone.
+  const bool is_own = opened.first().description(0).find(R"( Creator="Tamis")") != std::string::npos;
+  return (opened.first().find(TIFFTAG_SUBIFD) && !is_own) || std::ranges::any_of(pages, differs) ||
+         leaves_pages_out(opened);
 }
 
 }  // namespace

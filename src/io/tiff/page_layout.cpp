@@ -19,11 +19,9 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "uncompressed tiles are written as they are in memory");
 
-constexpr std::int64_t tile_side = 512;
-
 /// ImageJ reads no tiles, so they are kept for planes that no program would take whole, or row by row.
 bool is_huge(std::int64_t width, std::int64_t height) {
-  return width * height > gib || (width > 65535 && height >= tile_side);
+  return width * height > gib || (width > 65535 && height >= PageLayout::tile_side);
 }
 
 int page_channels(const Description& description) {
@@ -98,15 +96,15 @@ std::string compressed(const PageLayout& layout, std::string& samples, std::int6
 
 }  // namespace
 
-PageLayout::PageLayout(const Description& description, Compression method)
+PageLayout::PageLayout(const Description& description, Compression method, bool is_in_pyramid)
     : width(description.shape.length(Axis::x)),
       height(description.shape.length(Axis::y)),
       channels(page_channels(description)),
       dtype(description.dtype),
       compression(method),
-      is_tiled(is_huge(width, height)),
-      block_width(is_tiled ? tile_side : width),
-      block_height(is_tiled ? tile_side : height) {
+      is_tiled(is_in_pyramid || is_huge(width, height)),
+      block_width(is_tiled ? std::min(tile_side, round_up(width, 16)) : width),
+      block_height(is_tiled ? std::min(tile_side, round_up(height, 16)) : height) {
   if (is_tiled || is_plain()) return;
   block_height = std::clamp<std::int64_t>(band_bytes / (width * channels * size_of(dtype)), 1, height);
 }

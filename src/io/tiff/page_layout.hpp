@@ -10,7 +10,10 @@
 namespace tamis::io::tiff {
 
 struct PageLayout {
-  PageLayout(const Description& description, Compression method);
+  static constexpr std::int64_t tile_side = 512;
+
+  /// Viewers take the levels of a pyramid tile by tile.
+  PageLayout(const Description& description, Compression method, bool is_in_pyramid = false);
 
   /// Whether a page is one strip of samples as they are.
   [[nodiscard]] bool is_plain() const { return compression == Compression::none && !is_tiled; }

@@ -92,6 +92,7 @@ Format tiff_format() {
           .list_files = tiff::list_set,
           .create = tiff::create_tiff,
           .compressions = {Compression::none, Compression::deflate, Compression::lzw, Compression::zstd},
+          .takes_levels = true,
           .loss_by_replacing = tiff::loss_by_replacing};
 }
 

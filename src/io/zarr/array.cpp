@@ -3,22 +3,21 @@
 #include <algorithm>
 #include <charconv>
 #include <cstring>
-#include <span>
+#include <functional>
+#include <numeric>
 #include <utility>
 
 #include "core/arithmetic.hpp"
 #include "io/metadata/json.hpp"
-#include "io/metadata/json_value.hpp"
 #include "io/metadata/words.hpp"
 #include "io/samples/bytes.hpp"
 #include "io/samples/sample_codes.hpp"
+#include "io/zarr/attributes.hpp"
 #include "io/zarr/axes.hpp"
 
 namespace tamis::io::zarr {
 
 namespace {
-
-constexpr std::string_view known_types = "a type of number for Tamis to read it";
 
 Shape read_shape(const Json& stated, const Json& names) {
   std::vector<std::int64_t> lengths;
@@ -39,13 +38,6 @@ Index read_block(const Json& stated, const Shape& shape) {
   std::ranges::transform(items, block.begin(), &Json::integer);
   if (std::ranges::min(block) < 1) stated.refuse("a list of lengths above 0");
   return block;
-}
-
-void read_chunk(const Json& stated, ArrayLayout& layout) {
-  layout.chunk = read_block(stated, layout.shape);
-  std::int64_t room = ArrayLayout::max_chunk_bytes / size_of(layout.dtype);
-  for (const std::int64_t length : layout.chunk) room /= length;
-  if (room == 0) stated.refuse("for chunks within the limit of " + readable_bytes(ArrayLayout::max_chunk_bytes));
 }
 
 void read_real_fill(const Json& stated, DType dtype, std::byte* into) {
@@ -77,13 +69,30 @@ void read_fill(const Json& stated, ArrayLayout& layout) {
   read_real_fill(parts[1], part, layout.fill.data() + size_of(part));
 }
 
-Compressor compressor_named(const Json& stated) {
-  std::string name = stated.string();
-  if (name.starts_with("numcodecs.")) name.erase(0, name.find('.') + 1);
-  if (name == "blosc") return Compressor::blosc;
-  if (name == "zstd") return Compressor::zstd;
-  if (name == "gzip" || name == "zlib") return Compressor::deflate;
-  stated.refuse("blosc, zstd, gzip or zlib for Tamis to decode it");
+/// A codec of numcodecs has a prefix in Zarr 3.
+std::string plain_name(const Json& stated) {
+  const std::string name = stated.string();
+  return name.starts_with("numcodecs.") ? name.substr(name.find('.') + 1) : name;
+}
+
+Compressor read_compressor(const Json& stated) {
+  const auto compressor = compressor_named(plain_name(stated));
+  if (!compressor)
+    stated.refuse("blosc, zstd, gzip, zlib, bz2 or lzma, or the filter delta or shuffle, for Tamis to decode it");
+  return *compressor;
+}
+
+void check_filters(const Json& stated, const ArrayLayout& layout) {
+  constexpr std::size_t most = 4;
+  if (layout.filters.size() > most) stated.refuse(text("a list within the limit of ", most, " filters"));
+  std::int64_t bytes = layout.chunk_description().bytes();
+  for (const Filter& filter : layout.filters) {
+    if (bytes % filter.element_bytes != 0) stated.refuse("for elements that fill a chunk evenly");
+    bytes = filter.filtered_bytes(bytes);
+    if (bytes > ArrayLayout::max_chunk_bytes) {
+      stated.refuse("for chunks within the limit of " + readable_bytes(ArrayLayout::max_chunk_bytes));
+    }
+  }
 }
 
 char separator_of(const Json& stated, std::string_view otherwise) {
@@ -94,22 +103,27 @@ char separator_of(const Json& stated, std::string_view otherwise) {
 
 ArrayLayout read_version_2(const Json& array, const Location& folder) {
   ArrayLayout layout{read_shape(array["shape"], Json(folder / ".zattrs")["_ARRAY_DIMENSIONS"])};
-  const std::string type = array["dtype"].is_text() ? array["dtype"].string() : "";
-  const DType* const dtype = dtype_of(numpy_codes, trimmed(type, "<>|="));
-  if (dtype == nullptr) array["dtype"].refuse(known_types);
-  layout.dtype = *dtype;
-  layout.is_boolean = type.ends_with("b1");
-  if (type.starts_with('>')) layout.byte_order = std::endian::big;
+  const StoredType type = read_numpy_type(array["dtype"]);
+  layout.dtype = type.dtype;
+  layout.byte_order = type.order;
+  layout.is_boolean = array["dtype"].string().ends_with("b1");
   read_fill(array["fill_value"], layout);
   read_chunk(array["chunks"], layout);
   const std::string order = array["order"].string("C");
   if (order != "C" && order != "F") array["order"].refuse("C or F");
   if (order == "F") std::reverse(layout.chunk_order.begin(), layout.chunk_order.begin() + layout.shape.rank());
-  if (!array["filters"].items().empty()) array["filters"].refuse("empty for Tamis to decode it");
-  if (array["compressor"]) layout.compressor = compressor_named(array["compressor"]["id"]);
+  for (const Json& stated : array["filters"].items()) {
+    const auto filter = read_filter(stated["id"].string(), stated);
+    if (!filter) stated["id"].refuse("the filter delta or shuffle for Tamis to decode it");
+    layout.filters.push_back(*filter);
+  }
+  check_filters(array["filters"], layout);
+  if (array["compressor"]) layout.compressor = read_compressor(array["compressor"]["id"]);
   // Stores of OME-Zarr 0.2 have nested folders without saying so.
-  const bool is_nested = (folder / "0").is_folder();
-  layout.separator = separator_of(array["dimension_separator"], is_nested ? "/" : ".");
+  const Json separator = array["dimension_separator"];
+  layout.may_be_nested = !separator && folder.store().is_remote();
+  const bool is_nested = !separator && !layout.may_be_nested && (folder / "0").is_folder();
+  layout.separator = separator_of(separator, is_nested ? "/" : ".");
   return layout;
 }
 
@@ -128,20 +142,38 @@ void transpose(const Json& stated, ArrayLayout& layout) {
   for (std::size_t i = 0; i < order.size(); ++i) layout.chunk_order[i] = before[static_cast<std::size_t>(order[i])];
 }
 
+/// In Zarr 3, delta works on the samples, and its result goes through the codec that gives them their byte order.
+void fit_delta(const Json& codecs, ArrayLayout& layout) {
+  for (Filter& filter : layout.filters) {
+    if (filter.kind != Filter::Kind::delta) continue;
+    const bool is_plain = &filter == layout.filters.data() && filter.elements.dtype == layout.dtype &&
+                          filter.elements.order == std::endian::little && std::ranges::is_sorted(layout.chunk_order);
+    if (!is_plain)
+      codecs.refuse("a list with delta first, for the array's type, and no transpose, for Tamis to decode it");
+    filter.elements.order = filter.differences.order = layout.byte_order;
+  }
+}
+
 void read_chunk_codecs(const Json& codecs, ArrayLayout& layout) {
   for (const Json& codec : codecs.items()) {
-    const std::string name = name_of_codec(codec).string();
+    const std::string name = plain_name(name_of_codec(codec));
     if (layout.has_checksum) name_of_codec(codec).refuse("before crc32c for Tamis to decode it");
     if (name == "transpose") {
       transpose(codec["configuration"]["order"], layout);
     } else if (name == "bytes" || name == "endian") {
       layout.byte_order = endian_of(codec);
-    } else if (name == "crc32c") {
+    } else if (name_of_codec(codec).string() == "crc32c") {
       layout.has_checksum = true;
-    } else if (std::exchange(layout.compressor, compressor_named(name_of_codec(codec))) != Compressor::none) {
+    } else if (const auto filter = read_filter(name, codec["configuration"])) {
+      if (layout.compressor != Compressor::none)
+        name_of_codec(codec).refuse("before the compressor for Tamis to decode it");
+      layout.filters.push_back(*filter);
+    } else if (std::exchange(layout.compressor, read_compressor(name_of_codec(codec))) != Compressor::none) {
       codecs.refuse("a list with one compressor for Tamis to decode it");
     }
   }
+  check_filters(codecs, layout);
+  fit_delta(codecs, layout);
 }
 
 Sharding read_sharding(const Json& settings, const Json& shard_shape, const ArrayLayout& layout) {
@@ -167,7 +199,7 @@ ArrayLayout read_version_3(const Json& array) {
   ArrayLayout layout{read_shape(array["shape"], array["dimension_names"])};
   const std::string type = array["data_type"].is_text() ? array["data_type"].string() : "";
   const auto dtype = type == "bool" ? DType::uint8 : find_named<DType>(type);
-  if (!dtype) array["data_type"].refuse(known_types);
+  if (!dtype) array["data_type"].refuse("a type of number for Tamis to read it");
   layout.dtype = *dtype;
   layout.is_boolean = type == "bool";
   read_fill(array["fill_value"], layout);
@@ -197,30 +229,50 @@ ArrayLayout read_version_3(const Json& array) {
 
 }  // namespace
 
+std::int64_t Sharding::count() const {
+  return std::accumulate(chunks.begin(), chunks.end(), std::int64_t{1}, std::multiplies{});
+}
+
+Index Sharding::shard_of(const Index& place) const {
+  Index shard{};
+  std::ranges::transform(place, chunks, shard.begin(), std::divides{});
+  return shard;
+}
+
+std::int64_t Sharding::entry_of(const Index& place) const {
+  std::int64_t number = 0;
+  for (std::size_t i = 0; i < max_rank; ++i) number = number * chunks[i] + place[i] % chunks[i];
+  return number;
+}
+
+Index ArrayLayout::file_lengths() const {
+  Index lengths = chunk;
+  if (sharding) std::ranges::transform(chunk, sharding->chunks, lengths.begin(), std::multiplies{});
+  return lengths;
+}
+
 std::string ArrayLayout::key(const Index& place) const {
-  std::string result = key_prefix + std::to_string(place[0]);
-  for (std::size_t i = 1; i < shape.rank(); ++i) result += separator + std::to_string(place[i]);
+  std::string result = key_prefix;
+  for (std::size_t i = 0; i < shape.rank(); ++i) {
+    if (i > 0) result += separator;
+    result += std::to_string(place[is_n5 ? shape.rank() - 1 - i : i]);
+  }
   return result;
 }
 
+void read_chunk(const Json& stated, ArrayLayout& layout) {
+  layout.chunk = read_block(stated, layout.shape);
+  if (layout.is_n5) std::reverse(layout.chunk.begin(), layout.chunk.begin() + layout.shape.rank());
+  std::int64_t room = ArrayLayout::max_chunk_bytes / size_of(layout.dtype);
+  for (const std::int64_t length : layout.chunk) room /= length;
+  if (room == 0) stated.refuse("for chunks within the limit of " + readable_bytes(ArrayLayout::max_chunk_bytes));
+}
+
 std::optional<ArrayLayout> read_array_layout(const Location& folder) {
+  prefetch_documents(folder);
   if (const Json node(folder / "zarr.json"); node["node_type"].string() == "array") return read_version_3(node);
   if (const Json array(folder / ".zarray"); array) return read_version_2(array, folder);
   return std::nullopt;
-}
-
-std::string array_document(const ArrayLayout& layout, const Path& path) {
-  const char order = size_of(layout.dtype) == 1 ? '|' : '<';
-  return JsonValue::object({{"zarr_format", 2},
-                            {"shape", JsonValue::list(layout.shape.lengths())},
-                            {"chunks", JsonValue::list(std::span(layout.chunk).first(layout.shape.rank()))},
-                            {"dtype", text(order, code_of(numpy_codes, layout.dtype, "OME-Zarr", path))},
-                            {"compressor", compressor_entry(layout.compressor)},
-                            {"fill_value", is_complex(layout.dtype) ? JsonValue::list({0, 0}) : JsonValue(0)},
-                            {"order", "C"},
-                            {"filters", {}},
-                            {"dimension_separator", "/"}})
-      .indented();
 }
 
 }  // namespace tamis::io::zarr

@@ -1,4 +1,4 @@
-// How one Zarr array, of version 2 or 3, is laid out in its folder.
+// How one array of Zarr 2, Zarr 3 or N5 is laid out in its folder.
 #pragma once
 
 #include <array>
@@ -8,15 +8,29 @@
 #include <string>
 #include <vector>
 
-#include "io/store/file.hpp"
 #include "io/store/location.hpp"
 #include "io/zarr/codec.hpp"
+#include "io/zarr/filter.hpp"
 #include "tamis/description.hpp"
 
 namespace tamis::io::zarr {
 
+/// OME-Zarr 0.4 is in Zarr 2, and 0.5 in Zarr 3.
+enum class Version { zarr2, zarr3 };
+
 /// A file that holds several chunks, and an index of their offsets and sizes.
 struct Sharding {
+  /// An offset and a size.
+  static constexpr std::int64_t entry_bytes = 16;
+
+  [[nodiscard]] std::int64_t count() const;
+  [[nodiscard]] std::int64_t index_bytes() const {
+    return count() * entry_bytes + (index_has_checksum ? checksum_bytes : 0);
+  }
+  /// For the chunk at `place`: the place of its shard, and its number in that one's index.
+  [[nodiscard]] Index shard_of(const Index& place) const;
+  [[nodiscard]] std::int64_t entry_of(const Index& place) const;
+
   Index chunks{1, 1, 1, 1, 1};
   bool index_first = false;
   bool index_has_checksum = false;
@@ -40,6 +54,8 @@ struct ArrayLayout {
   Index chunk{1, 1, 1, 1, 1};
   /// Positions of the axes as a chunk stores them, slowest first.
   Index chunk_order{0, 1, 2, 3, 4};
+  /// In the order in which the writer applied them.
+  std::vector<Filter> filters{};
   Compressor compressor = Compressor::none;
   bool has_checksum = false;
   std::optional<Sharding> sharding{};
@@ -47,18 +63,24 @@ struct ArrayLayout {
   /// A file's name is these, and then its place in the grid.
   std::string key_prefix{};
   char separator = '/';
+  /// A file may have slashes in its name after all. That cannot be told beforehand where folders cannot be listed.
+  bool may_be_nested = false;
+  /// Names then go from the fastest axis to the slowest, and each chunk begins with its own lengths.
+  bool is_n5 = false;
 
   /// Whether its samples are labels is for the image to say, so an operation on a chunk does not ask.
   [[nodiscard]] Description chunk_description() const {
     return {.shape = shape.with_lengths(chunk), .dtype = dtype, .content = Content::intensities};
   }
+  /// Those of a shard, or else of a chunk.
+  [[nodiscard]] Index file_lengths() const;
   [[nodiscard]] std::string key(const Index& place) const;
 };
 
 /// Empty if the folder is not that of an array.
 std::optional<ArrayLayout> read_array_layout(const Location& folder);
 
-/// The `.zarray` of an array that `compress` writes.
-std::string array_document(const ArrayLayout& layout, const Path& path);
+/// Sets `layout.chunk`, within its limit.
+void read_chunk(const Json& stated, ArrayLayout& layout);
 
 }  // namespace tamis::io::zarr

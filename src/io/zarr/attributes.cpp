@@ -15,13 +15,20 @@ constexpr const char* record_format = "OME-Zarr";
 constexpr std::array node_documents{"zarr.json", ".zgroup", ".zarray", ".zattrs"};
 
 Json attributes_in(const Location& folder) {
+  prefetch_documents(folder);
   const Json node(folder / "zarr.json");
   return node ? node["attributes"] : Json(folder / ".zattrs");
 }
 
 }  // namespace
 
+void prefetch_documents(const Location& folder) {
+  if (!folder.store().is_remote()) return;
+  for (const char* const name : node_documents) folder.store().prefetch((folder / name).key());
+}
+
 bool is_store(const Location& folder) {
+  prefetch_documents(folder);
   return std::ranges::any_of(node_documents, [&](const char* name) { return (folder / name).is_file(); });
 }
 

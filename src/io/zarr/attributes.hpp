@@ -16,6 +16,9 @@ namespace tamis::io::zarr {
 /// OME-Zarr 0.4 and 0.5 have no place for an orientation or for colour, so those go in an attribute of this name.
 inline constexpr const char* own_attribute = "tamis";
 
+/// Has a remote store fetch all that may describe this folder, at once and ahead of need.
+void prefetch_documents(const Location& folder);
+
 /// Whether a folder is a Zarr group or array.
 bool is_store(const Location& folder);
 

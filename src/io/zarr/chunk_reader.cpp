@@ -1,102 +1,154 @@
 #include "io/zarr/chunk_reader.hpp"
 
 #include <algorithm>
+#include <array>
 #include <span>
+#include <utility>
 
 namespace tamis::io::zarr {
 
 namespace {
 
-/// An offset and a size.
-constexpr std::int64_t index_entry_bytes = 16;
-constexpr std::size_t max_checked_shards = 1024;
+/// A mode and a rank of two bytes each, and then four bytes for each length and for the number of samples.
+constexpr std::int64_t longest_n5_header = 4 + 4 * (max_rank + 1);
+
+template <class... Parts>
+[[noreturn]] void fail_chunk(const Location& file, const Parts&... parts) {
+  fail_file(file, "the chunk is truncated or damaged: ", parts...);
+}
 
 }  // namespace
 
-std::int64_t ChunkReader::index_bytes() const {
-  if (!layout_.sharding) return 0;
-  std::int64_t bytes = index_entry_bytes;
-  for (const std::int64_t count : layout_.sharding->chunks) bytes *= count;
-  return bytes + (layout_.sharding->index_has_checksum ? checksum_bytes : 0);
+ChunkReader::ChunkReader(Location folder, ArrayLayout layout)
+    : folder_(std::move(folder)),
+      layout_(std::move(layout)),
+      sharding_(layout_.sharding.value_or(Sharding{})),
+      sizes_{layout_.chunk_description().bytes()} {
+  for (const Filter& filter : layout_.filters) sizes_.push_back(filter.filtered_bytes(sizes_.back()));
+  stored_bytes_ =
+      (is_plain() ? sizes_.back() : compressed_bound(sizes_.back())) + (layout_.is_n5 ? longest_n5_header : 0);
 }
 
 std::int64_t ChunkReader::memory_bytes() const {
-  const std::int64_t bytes = layout_.chunk_description().bytes();
-  const bool is_plain = layout_.compressor == Compressor::none && !layout_.has_checksum;
-  return bytes + std::max(is_plain ? 0 : compressed_bound(bytes), index_bytes());
+  const auto stages = std::min<std::int64_t>(std::ssize(layout_.filters), 2);
+  return sizes_.front() + stages * std::ranges::max(sizes_) + (is_plain() ? 0 : stored_bytes_) +
+         decompressor_bytes(layout_.compressor, sizes_.back());
 }
 
-ConstView ChunkReader::read(const Index& place, Buffer& buffer) const {
-  const Description chunk = layout_.chunk_description();
-  ConstView missing(layout_.fill.data(), chunk, Index{});
-  Index file_place = place;
-  if (layout_.sharding) std::ranges::transform(place, layout_.sharding->chunks, file_place.begin(), std::divides{});
-  const Location location = folder_ / layout_.key(file_place);
-  if (location.is_missing()) return missing;
-  const InputFile file(location);
-  const auto extent = layout_.sharding ? find_in_shard(file, *layout_.sharding, place) : Extent{0, file.size()};
-  if (!extent) return missing;
-  decode(file, *extent, buffer);
+std::optional<InputFile> ChunkReader::find_file(const Index& place) const {
+  std::string key = layout_.key(place);
+  if (auto file = InputFile::find(folder_ / key, {std::nullopt, stored_bytes_})) return file;
+  if (!layout_.may_be_nested || layout_.shape.rank() == 1) return std::nullopt;
+  std::ranges::replace(key, '.', '/');
+  return InputFile::find(folder_ / key, {std::nullopt, stored_bytes_});
+}
+
+ShardIndex ChunkReader::read_index(const Index& shard_place) const {
+  ShardIndex index{folder_ / layout_.key(shard_place)};
+  const std::int64_t bytes = sharding_.index_bytes();
+  const auto file = InputFile::find(index.shard, {sharding_.index_first ? 0 : -bytes, bytes});
+  if (!file) return index;
+  file->require(0, bytes);
+  index.shard_bytes = file->size();
+  index.entries.resize(bytes);
+  file->read(sharding_.index_first ? 0 : index.shard_bytes - bytes, index.entries.data(), bytes);
+  if (sharding_.index_has_checksum && !ends_with_checksum(std::as_bytes(std::span(index.entries)))) {
+    fail_file(index.shard, "the shard is truncated or damaged: the checksum of its index is wrong");
+  }
+  return index;
+}
+
+std::optional<Extent> ChunkReader::find_in_shard(const ShardIndex& index, const Index& place) const {
+  if (index.entries.empty()) return std::nullopt;
+  const char* const entry = &index.entries[sharding_.entry_of(place) * Sharding::entry_bytes];
+  const Extent extent{load<std::int64_t>(entry, sharding_.index_order),
+                      load<std::int64_t>(entry + 8, sharding_.index_order)};
+  if (extent.offset == -1 && extent.bytes == -1) return std::nullopt;
+  if (extent.offset < 0 || extent.bytes < 1 ||
+      extent.bytes > std::min(stored_bytes_, index.shard_bytes - extent.offset)) {
+    fail_file(index.shard, "the shard is truncated or damaged: it has ", index.shard_bytes,
+              " bytes, and its index puts ", extent.bytes, " at byte ", extent.offset, " for ", sizes_.front(),
+              " of samples");
+  }
+  return extent;
+}
+
+InputFile ChunkReader::open_shard(const ShardIndex& index, const Extent& part) {
+  auto file = InputFile::find(index.shard, {part.offset, part.bytes});
+  if (!file || file->size() != index.shard_bytes) fail_file(index.shard, "it changed while it was being read");
+  return *std::move(file);
+}
+
+ConstView ChunkReader::decode(const InputFile& file, Extent extent, const Index& place, Buffer& buffer) const {
+  Description chunk = layout_.chunk_description();
+  if (layout_.is_n5) chunk.shape = chunk.shape.with_lengths(read_n5_header(file, place, extent));
+  if (layout_.filters.empty()) {
+    unpack(file, extent, chunk.bytes(), buffer, sizes_.front());
+  } else {
+    Buffer filtered;
+    unpack(file, extent, sizes_.back(), filtered, sizes_.back());
+    for (std::size_t i = layout_.filters.size(); i-- > 1;) {
+      Buffer before = make_buffer(sizes_[i]);
+      layout_.filters[i].undo(filtered.get(), std::span(before.get(), sizes_[i]));
+      filtered = std::move(before);
+    }
+    if (!buffer) buffer = make_buffer(sizes_.front());
+    layout_.filters.front().undo(filtered.get(), std::span(buffer.get(), sizes_.front()));
+  }
+  if (layout_.byte_order != std::endian::native) swap_bytes(buffer.get(), chunk.bytes(), layout_.dtype);
 
   Index strides{};
   std::int64_t stride = size_of(chunk.dtype);
   for (std::size_t i = chunk.shape.rank(); i-- > 0;) {
     strides[layout_.chunk_order[i]] = stride;
-    stride *= layout_.chunk[layout_.chunk_order[i]];
+    stride *= chunk.shape.lengths()[layout_.chunk_order[i]];
   }
   return {buffer.get(), chunk, strides};
 }
 
-std::optional<ChunkReader::Extent> ChunkReader::find_in_shard(const InputFile& shard, const Sharding& sharding,
-                                                              const Index& place) const {
-  shard.require(0, index_bytes());
-  const std::int64_t index_offset = sharding.index_first ? 0 : shard.size() - index_bytes();
-  if (sharding.index_has_checksum) {
-    const std::lock_guard lock(mutex_);
-    if (!checked_shards_.contains(shard.location().key())) {
-      const std::string index = shard.read_text(index_offset, index_bytes());
-      if (!ends_with_checksum(std::as_bytes(std::span(index)))) {
-        fail_file(shard.location(), "the shard is truncated or damaged: the checksum of its index is wrong");
-      }
-      if (checked_shards_.size() == max_checked_shards) checked_shards_.clear();
-      checked_shards_.insert(shard.location().key());
+/// A chunk at the edge may be whole, or end with the array.
+Index ChunkReader::read_n5_header(const InputFile& file, const Index& place, Extent& extent) const {
+  const std::size_t rank = layout_.shape.rank();
+  std::array<std::byte, longest_n5_header> header{};
+  const std::int64_t got = file.read_some(0, header.data(), std::ssize(header));
+  const auto number = [&](std::size_t i) { return load<std::uint32_t>(&header[4 + 4 * i], std::endian::big); };
+  const auto mode = load<std::uint16_t>(header.data(), std::endian::big);
+  const auto header_bytes = static_cast<std::int64_t>(4 + 4 * (rank + mode));
+  if (mode > 1 || got < header_bytes || load<std::uint16_t>(&header[2], std::endian::big) != rank) {
+    fail_chunk(file.location(), "it does not begin with the ", rank, " lengths of a block of N5");
+  }
+  Index lengths{1, 1, 1, 1, 1};
+  for (std::size_t i = 0; i < rank; ++i) {
+    lengths[i] = number(rank - 1 - i);
+    const std::int64_t inside = std::min(layout_.chunk[i], layout_.shape.lengths()[i] - place[i] * layout_.chunk[i]);
+    if (lengths[i] < inside || lengths[i] > layout_.chunk[i]) {
+      fail_chunk(file.location(), "it states a length of ", lengths[i], " where the array needs ", inside);
     }
   }
-  std::int64_t number = 0;
-  for (std::size_t i = 0; i < max_rank; ++i) number = number * sharding.chunks[i] + place[i] % sharding.chunks[i];
-  std::array<std::byte, index_entry_bytes> entry{};
-  shard.read(index_offset + number * index_entry_bytes, entry.data(), index_entry_bytes);
-  const Extent extent{load<std::int64_t>(entry.data(), sharding.index_order),
-                      load<std::int64_t>(&entry[8], sharding.index_order)};
-  if (extent.offset == -1 && extent.bytes == -1) return std::nullopt;
-  shard.require(extent.offset, extent.bytes);
-  return extent;
+  if (mode == 1 && number(rank) != layout_.shape.with_lengths(lengths).count()) {
+    fail_file(file.location(), "it holds items of varying length, such as label multisets, which Tamis does not read");
+  }
+  extent = {header_bytes, extent.bytes - header_bytes};
+  return lengths;
 }
 
-void ChunkReader::decode(const InputFile& file, const Extent& extent, Buffer& buffer) const {
-  const std::int64_t bytes = layout_.chunk_description().bytes();
-  const bool is_plain = layout_.compressor == Compressor::none && !layout_.has_checksum;
-  if (is_plain ? extent.bytes != bytes : extent.bytes > compressed_bound(bytes)) {
-    fail_file(file.location(), "the chunk is truncated or damaged: it has ", extent.bytes, " bytes for ", bytes,
-              " of samples");
+void ChunkReader::unpack(const InputFile& file, const Extent& extent, std::int64_t bytes, Buffer& buffer,
+                         std::int64_t room) const {
+  if (is_plain() ? extent.bytes != bytes : extent.bytes > compressed_bound(bytes)) {
+    fail_chunk(file.location(), "it has ", extent.bytes, " bytes for ", bytes, " of samples");
   }
-  if (!buffer) buffer = make_buffer(bytes);
-  if (is_plain) {
-    file.read(extent.offset, buffer.get(), bytes);
-  } else {
-    const Buffer stored = make_buffer(extent.bytes);
-    file.read(extent.offset, stored.get(), extent.bytes);
-    std::span<const std::byte> packed(stored.get(), extent.bytes);
-    if (layout_.has_checksum) {
-      if (!ends_with_checksum(packed))
-        fail_file(file.location(), "the chunk is truncated or damaged: its checksum is wrong");
-      packed = packed.first(packed.size() - checksum_bytes);
-    }
-    if (!decompress(layout_.compressor, packed, std::span(buffer.get(), bytes))) {
-      fail_file(file.location(), "the chunk is truncated or damaged: it cannot be decompressed");
-    }
+  if (!buffer) buffer = make_buffer(room);
+  if (is_plain()) return file.read(extent.offset, buffer.get(), bytes);
+  const Buffer stored = make_buffer(extent.bytes);
+  file.read(extent.offset, stored.get(), extent.bytes);
+  std::span<const std::byte> packed(stored.get(), extent.bytes);
+  if (layout_.has_checksum) {
+    if (!ends_with_checksum(packed)) fail_chunk(file.location(), "its checksum is wrong");
+    packed = packed.first(packed.size() - checksum_bytes);
   }
-  if (layout_.byte_order != std::endian::native) swap_bytes(buffer.get(), bytes, layout_.dtype);
+  if (!decompress(layout_.compressor, packed, std::span(buffer.get(), bytes))) {
+    fail_chunk(file.location(), "it cannot be decompressed");
+  }
 }
 
 }  // namespace tamis::io::zarr

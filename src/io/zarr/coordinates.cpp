@@ -221,6 +221,10 @@ void read_own_geometry(const Json& own, Description& level) {
   set_origin(geometry, origin);
 }
 
+bool is_about_axes(const Record& record) {
+  return record.key.starts_with("axis ") || record.key.starts_with("transform ");
+}
+
 JsonValue axes_entry(const Description& image) {
   constexpr std::array unit_names{"angstrom", "nanometer", "micrometer", "millimeter", "centimeter", "meter"};
   const Geometry& geometry = image.geometry;

@@ -19,6 +19,9 @@ void read_coordinates(const Json& multiscale, const Json& dataset, Description& 
 /// What Tamis's own attribute adds to that.
 void read_own_geometry(const Json& own, Description& level);
 
+/// Whether it is one of those that `read_coordinates` makes.
+bool is_about_axes(const Record& record);
+
 JsonValue axes_entry(const Description& image);
 JsonValue dataset_entry(const Description& image, std::size_t number, const Description& level);
 void write_own_geometry(const Description& image, JsonValue& own);

@@ -33,6 +33,7 @@ class StoreWalk {
 
  private:
   static constexpr int max_depth = 16;
+  static constexpr std::size_t max_groups = 100'000;
 
   [[nodiscard]] Location folder_of(const std::string& place) const { return place.empty() ? store_ : store_ / place; }
 
@@ -47,21 +48,29 @@ class StoreWalk {
 
     if (attributes["plate"] || attributes["well"]) {
       const Json members = attributes["plate"] ? attributes["plate"]["wells"] : attributes["well"]["images"];
-      for (const Json& member : members.items()) visit_member(below(place, inner_key(member["path"])), is_attachment);
-      if (members) return;
+      std::vector<std::string> names;
+      for (const Json& member : members.items()) names.push_back(inner_key(member["path"]));
+      if (members) return visit_members(place, names, is_attachment);
     } else if (attributes["bioformats2raw.layout"]) {
       has_own_names_ = true;
       const Json series = Attributes(folder / "OME")["series"];
-      for (const Json& member : series.items()) visit_member(below(place, inner_key(member)), is_attachment);
-      if (series) return;
+      std::vector<std::string> names;
+      for (const Json& member : series.items()) names.push_back(inner_key(member));
+      if (series) return visit_members(place, names, is_attachment);
     }
-    for (const std::string& member : members_of(folder)) visit_member(below(place, member), is_attachment);
+    visit_members(place, members_of(folder, attributes), is_attachment);
+  }
+
+  void visit_members(const std::string& place, const std::vector<std::string>& names, bool is_attachment) {
+    for (const std::string& name : names) prefetch_documents(store_ / below(place, name));
+    for (const std::string& name : names) visit_member(below(place, name), is_attachment);
   }
 
   /// A fault in one member is that member's alone.
   void visit_member(const std::string& place, bool is_attachment) {
     // Links and lists may lead to one group many times over.
     if (!visited_.insert((store_ / place).resolved()).second) return;
+    if (visited_.size() > max_groups) fail_file(store_, "it has more groups than the limit of ", max_groups);
     try {
       visit(place, is_attachment);
     } catch (const FileError&) {
@@ -81,10 +90,11 @@ class StoreWalk {
       } else if (multiscales.size() > 1) {
         name = below(place, own.empty() ? multiscale["datasets"].items().at(0)["path"].string() : own);
       }
+      if (place.empty()) prefetch_documents(folder / inner_key(multiscale["datasets"].items().at(0)["path"]));
       const auto describe = [=] { return first_level(folder, attributes, multiscale); };
       found_.push_back({name, describe, is_attachment || (has_own_names_ && is_overview_name(own))});
     }
-    for (const std::string& member : members_of(folder)) {
+    for (const std::string& member : members_of(folder, attributes)) {
       if (member == "labels" || holds_image(folder / member)) visit_member(below(place, member), true);
     }
   }
@@ -102,7 +112,21 @@ class StoreWalk {
     }
   }
 
-  static std::vector<std::string> members_of(const Location& folder) {
+  /// For a group that cannot be listed: those that it names, or that the standard puts there.
+  static std::vector<std::string> expected_members(const Location& folder, const Attributes& attributes) {
+    std::vector<std::string> members;
+    if (attributes["multiscales"]) {
+      if (!attributes["image-label"] && is_store(folder / "labels")) members.emplace_back("labels");
+    } else if (attributes["bioformats2raw.layout"]) {
+      while (is_store(folder / text(members.size()))) members.push_back(text(members.size()));
+    } else {
+      for (const Json& name : attributes["labels"].items()) members.push_back(inner_key(name));
+    }
+    return members;
+  }
+
+  static std::vector<std::string> members_of(const Location& folder, const Attributes& attributes) {
+    if (folder.store().is_remote()) return expected_members(folder, attributes);
     std::vector<Location> entries;
     try {
       entries = list_entries(folder);

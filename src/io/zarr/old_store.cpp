@@ -78,7 +78,7 @@ Attributes old_attributes(const Location& store) {
 
 }  // namespace
 
-Remainder remainder_of(const Location& store, const Description& image, std::size_t levels) {
+Remainder remainder_of(const Location& store, const Description& image, std::size_t levels, Version version) {
   if (!is_store(store)) return {};
   const Attributes attributes = old_attributes(store);
   if (attributes["plate"] || attributes["well"] || attributes["bioformats2raw.layout"]) {
@@ -100,9 +100,12 @@ Remainder remainder_of(const Location& store, const Description& image, std::siz
     if (number && *number < levels)
       fail_replacing(store, "its member ", name, " is no level, but has the name of a new one");
     // Readers do not look for the members of a group in another version of Zarr.
-    if ((store / name / "zarr.json").is_file() && node) {
-      fail_replacing(store, "its member ", name,
-                     " is in Zarr 3, and would be out of reach in the Zarr 2 that Tamis writes");
+    if (version == Version::zarr2 && node && (store / name / "zarr.json").is_file()) {
+      fail_replacing(store, "its member ", name, " is in Zarr 3, and would be out of reach without ",
+                     "ome-version"_option("0.5"));
+    }
+    if (version == Version::zarr3 && !node && is_store(store / name)) {
+      fail_replacing(store, "its member ", name, " is in Zarr 2, and would be out of reach in OME-Zarr 0.5");
     }
     remainder.members.push_back(name);
   }

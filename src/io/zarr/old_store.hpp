@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "io/store/input_file.hpp"
+#include "io/zarr/array.hpp"
 #include "tamis/description.hpp"
 
 namespace tamis::io::zarr {
@@ -17,6 +18,6 @@ struct Remainder {
 
 /// For a new `image` with that many levels. It refuses a store with several images, and one whose remainder would be
 /// in the way, out of reach or false. It is empty if there is no store.
-Remainder remainder_of(const Location& store, const Description& image, std::size_t levels);
+Remainder remainder_of(const Location& store, const Description& image, std::size_t levels, Version version);
 
 }  // namespace tamis::io::zarr

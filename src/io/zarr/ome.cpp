@@ -49,6 +49,8 @@ void read_content(const Location& group, const Attributes& attributes, Descripti
   }
 }
 
+}  // namespace
+
 StoredImage level_of(const Location& group, const Attributes& attributes, const Json& multiscale, const Json& dataset) {
   StoredImage image = bare_array(group / inner_key(dataset["path"]));
   Description& description = image.description;
@@ -67,8 +69,6 @@ StoredImage level_of(const Location& group, const Attributes& attributes, const 
   image.layout.shape = description.shape;
   return image;
 }
-
-}  // namespace
 
 std::vector<Json> distinct_multiscales(const Attributes& attributes) {
   std::vector<Json> distinct;
@@ -105,34 +105,51 @@ StoredImage array_at(const Location& folder) {
   return image;
 }
 
-std::string image_document(const std::vector<Description>& levels, const Records& kept) {
+JsonValue image_attributes(const std::vector<Description>& levels, const Records& kept, Version version) {
   const Description& image = levels[0];
   const bool has_labels = image.content == Content::labels;
+  // In 0.4 each part states its version. In 0.5 they lie together, and share one.
+  const JsonValue part = version == Version::zarr2 ? JsonValue::object({{"version", "0.4"}}) : JsonValue::object();
+  JsonValue standard = version == Version::zarr2 ? JsonValue::object() : JsonValue::object({{"version", "0.5"}});
+
   JsonValue datasets;
   for (std::size_t i = 0; i < levels.size(); ++i) datasets.append(dataset_entry(image, i, levels[i]));
-  JsonValue multiscale = JsonValue::object({{"version", "0.4"},
-                                            {"type", has_labels ? "mode" : "mean"},
-                                            {"axes", axes_entry(image)},
-                                            {"datasets", datasets}});
+  JsonValue multiscale = part;
+  multiscale.set("type", has_labels ? "mode" : "mean");
+  multiscale.set("axes", axes_entry(image));
+  multiscale.set("datasets", datasets);
   restore_records(image.records, "multiscale", multiscale);
-  JsonValue attributes = JsonValue::object({{"multiscales", JsonValue::list({multiscale})}});
+  standard.set("multiscales", JsonValue::list({multiscale}));
 
   JsonValue own;
-  if (const JsonValue omero = omero_entry(image, own); !omero.is_null()) attributes.set("omero", omero);
+  if (JsonValue omero = omero_entry(image, own); !omero.is_null()) {
+    if (version == Version::zarr2) omero.set("version", "0.4");
+    standard.set("omero", omero);
+  }
   // The standard has labels only in integers.
   if (has_labels && is_integer(image.dtype)) {
-    JsonValue labels = JsonValue::object({{"version", "0.4"}});
+    JsonValue labels = part;
     restore_records(image.records, "image-label", labels);
-    attributes.set("image-label", labels);
+    standard.set("image-label", labels);
   } else if (has_labels || image.content == Content::intensities) {
     own.set("content", name_of(image.content));
   }
   if (channels_for(image.color) > 0) own.set("color", name_of(image.color));
   write_own_geometry(image, own);
+
+  JsonValue attributes = version == Version::zarr2 ? standard : JsonValue::object({{"ome", standard}});
   if (!own.is_null()) attributes.set(own_attribute, own);
   restore_records(kept, top_place, attributes);
   restore_records(image.records, top_place, attributes);
-  return attributes.indented();
+  return attributes;
+}
+
+std::map<std::string, std::string> group_documents(const JsonValue& attributes, Version version) {
+  if (version == Version::zarr2) {
+    return {{".zgroup", JsonValue::object({{"zarr_format", 2}}).indented()}, {".zattrs", attributes.indented()}};
+  }
+  return {{"zarr.json",
+           JsonValue::object({{"zarr_format", 3}, {"node_type", "group"}, {"attributes", attributes}}).indented()}};
 }
 
 }  // namespace tamis::io::zarr

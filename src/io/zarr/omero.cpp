@@ -113,7 +113,6 @@ JsonValue omero_entry(const Description& image, JsonValue& own) {
     tables.append(table);
   }
   if (std::ranges::any_of(displays, [](const Display& each) { return !each.table.empty(); })) own.set("tables", tables);
-  omero.set("version", "0.4");
   omero.set("channels", channels);
   return omero;
 }
