@@ -12,6 +12,7 @@
 #include "io/metadata/words.hpp"
 #include "io/open.hpp"
 #include "io/remote/remote.hpp"
+#include "io/series.hpp"
 #include "io/store/url.hpp"
 #include "output.hpp"
 #include "progress.hpp"
@@ -53,6 +54,7 @@ struct Entry {
   std::string problem{};
   std::vector<std::string> notes{};
   std::optional<Statistics> stats{};
+  int levels = 1;
 };
 
 /// A minimum or maximum, with every digit of a 64-bit integer.
@@ -105,6 +107,7 @@ JsonValue as_json(const Entry& entry) {
                          {"orientation", geometry.orientation ? as_json(*geometry.orientation) : null},
                          {"color", image.color != Color::unknown ? name_of(image.color) : null},
                          {"channel_names", image.channel_names.empty() ? null : JsonValue::list(image.channel_names)}});
+  if (entry.levels > 1) members.set("levels", entry.levels);
   if (image.content != Content::unstated) members.set("content", name_of(image.content));
   JsonValue displays;
   for (const Display& display : image.displays) displays.append(as_json(display));
@@ -165,6 +168,7 @@ std::string as_lines(const Entry& entry) {
   const Description& image = *entry.image;
   add("shape", readable_shape(image.shape), image.shape.is_guess() ? " (a guess; --axes names the axes)" : "");
   add("type", name_of(image.dtype), ", ", readable_bytes(image.bytes()));
+  if (entry.levels > 1) add("levels", entry.levels, "; --level picks one, counting from 0");
   add("spacing", as_list(image.geometry.spacing, image));
   add("origin", as_list(image.geometry.origin, image));
   if (const auto& orientation = image.geometry.orientation) {
@@ -212,7 +216,8 @@ Entry picked_entry(const io::Location& location, const io::FoundImages& images, 
     ProgressBar bar(location.name(), image.bytes(), settings);
     stats = statistics(*source, bar.watching(context));
   }
-  return {.image = image, .notes = source->notes(), .stats = stats};
+  const int levels = io::levels_of(images[io::pick_series(location, images, settings.read.series)]);
+  return {.image = image, .notes = source->notes(), .stats = stats, .levels = levels};
 }
 
 /// An image that cannot be read does not hide the others. It fails only if none can be.
@@ -224,6 +229,7 @@ std::vector<Entry> all_entries(const io::Location& location, const io::FoundImag
     Entry& entry = entries.emplace_back(Entry{found.name});
     try {
       const std::unique_ptr<Source> source = io::open_image(location, found, options);
+      entry.levels = io::levels_of(found);
       entry.image = source->description();
       entry.notes = source->notes();
     } catch (const Error& error) {

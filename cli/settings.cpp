@@ -75,6 +75,7 @@ const std::array<OptionGroup, 7>& all_groups() {
                                                        "The input's spacing, per axis, as in z=2um,yx=0.5um"),
         option<&Settings::read, &ReadOptions::series>("--series", "N|NAME",
                                                       "Which of a file's images, counting from 0"),
+        option<&Settings::read, &ReadOptions::level>("--level", "N", "Which level of a pyramid; the full size is 0"),
         option<&Settings::read, &ReadOptions::join>("--join", "AXIS",
                                                     "The input's files are pieces of one image along this axis, as t"),
         {{"--labels", "", "The samples are labels or a mask, so none may be invented"}, set_labels<true>},

@@ -33,6 +33,8 @@ struct ReadOptions {
   std::optional<bool> labels{};
   /// The letter of an axis along which the files of a folder or pattern follow each other, each with its own length.
   std::optional<std::string> join{};
+  /// A level of that image's pyramid, with its own spacing and origin. The full size is 0.
+  int level = 0;
 };
 
 enum class Compression { none, deflate, lzw, zstd };
@@ -60,6 +62,8 @@ struct Series {
   /// Empty for an image that cannot be read, and `problem` then says why.
   std::optional<Description> description;
   std::string problem;
+  /// What `ReadOptions::level` may pick from. The description is that of the first.
+  int levels = 1;
 };
 
 /// Every image that `open` could pick from, in their order. Thumbnails, overviews and levels of a pyramid are none.

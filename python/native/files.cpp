@@ -64,6 +64,7 @@ ReadOptions read_options(const std::filesystem::path& path, const nb::dict& valu
           nb::isinstance<nb::str>(series) ? converted<std::string>(series) : text(converted<std::int64_t>(series));
     });
   }
+  options.read("level", reading.level);
   options.read("join", reading.join);
   options.read("palette", reading.palette);
   options.read("shape", reading.shape);
@@ -109,9 +110,9 @@ nb::list list_file(nb::handle name, const nb::dict& values, const Context& conte
     return list(path, options, context);
   }();
   nb::list all;
-  for (const auto& [title, description, problem] : found) {
-    all.append(
-        nb::make_tuple(to_str(title), description ? nb::object(to_python(*description)) : nb::none(), to_str(problem)));
+  for (const auto& [title, description, problem, levels] : found) {
+    all.append(nb::make_tuple(to_str(title), description ? nb::object(to_python(*description)) : nb::none(),
+                              to_str(problem), levels));
   }
   return all;
 }

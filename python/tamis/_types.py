@@ -56,6 +56,7 @@ class Reading(TypedDict, total=False):
     input_spacing: PerAxis[Length] | None
     labels: bool | None
     series: int | str | None
+    level: int
     join: str | None
     palette: str
     shape: Sequence[int] | None

@@ -28,10 +28,13 @@ struct Probe {
 struct FoundImage {
   /// What the file calls it, if anything.
   std::string name;
-  /// Called at most once.
   std::function<std::unique_ptr<Source>()> open;
   /// It goes with another image, as a label image does, and so does not keep that one from being opened unasked.
   bool is_attachment = false;
+  /// These two are only for what may be a pyramid. The count includes the full size, which is level 0.
+  std::function<int()> count_levels{};
+  /// It gets a level from 1 to below that count.
+  std::function<std::unique_ptr<Source>(int level)> open_level{};
 };
 
 using FoundImages = std::vector<FoundImage>;

@@ -61,7 +61,7 @@ FoundImages list_images(const Location& location, const ReadOptions& options, co
 }
 
 std::unique_ptr<Source> open_image(const Location& location, const FoundImage& image, const ReadOptions& options) {
-  return with_overrides(blaming(location, image.open), options);
+  return with_overrides(open_at_level(location, image, options.level), options);
 }
 
 std::unique_ptr<Source> open_picked(const Location& location, const FoundImages& images, const ReadOptions& options) {

@@ -29,11 +29,22 @@ Message listing(const Location& location, const FoundImages& images) {
 
 }  // namespace
 
+int levels_of(const FoundImage& image) { return image.count_levels ? image.count_levels() : 1; }
+
+std::unique_ptr<Source> open_at_level(const Location& location, const FoundImage& image, int level) {
+  if (level == 0) return blaming(location, image.open);
+  if (const int count = blaming(location, [&] { return levels_of(image); }); level < 0 || level >= count) {
+    fail<ArgumentError>(location.name(), ": ", "level"_option, " is ", level, ", but the image has ",
+                        count == 1 ? "1 level, which is 0" : text(count, " levels, from 0 to ", count - 1));
+  }
+  return blaming(location, [&] { return image.open_level(level); });
+}
+
 std::vector<Series> describe_series(const Location& location, const FoundImages& images) {
   std::vector<Series> described;
   for (const FoundImage& image : images) {
     try {
-      described.push_back({image.name, blaming(location, image.open)->description(), ""});
+      described.push_back({image.name, blaming(location, image.open)->description(), "", levels_of(image)});
     } catch (const FileError& error) {
       described.push_back({image.name, std::nullopt, error.what()});
     }

@@ -10,6 +10,12 @@
 
 namespace tamis::io {
 
+/// At least 1.
+int levels_of(const FoundImage& image);
+
+/// It refuses a level that the image lacks.
+std::unique_ptr<Source> open_at_level(const Location& location, const FoundImage& image, int level);
+
 /// Opens each in turn.
 std::vector<Series> describe_series(const Location& location, const FoundImages& images);
 

@@ -1,6 +1,7 @@
 #include "io/folder/folder.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <set>
 #include <utility>
@@ -136,9 +137,9 @@ FoundImages list_stacks(const Location& name, Arrangement slices, const ReadOpti
   FoundImages stacks = list_file(grid->files.front(), options, context);
   for (std::size_t number = 0; number < stacks.size(); ++number) {
     const auto open_slice = [=, is_main = main_image(stacks) == number, count = stacks.size(),
-                             wanted = stacks[number].name](const Location& file, const Context& in) {
+                             wanted = stacks[number].name](int level, const Location& file, const Context& in) {
       const FoundImages images = list_file(file, options, in);
-      if (const auto own = main_image(images); is_main && own) return blaming(file, images[*own].open);
+      if (const auto own = main_image(images); is_main && own) return open_at_level(file, images[*own], level);
       if (images.size() != count) {
         fail_file(name, "its files differ in their number of images: ", grid->files.front().filename(), " holds ",
                   count, ", but ", file.filename(), " holds ", images.size(),
@@ -146,9 +147,14 @@ FoundImages list_stacks(const Location& name, Arrangement slices, const ReadOpti
       }
       const bool has_moved =
           images[number].name != wanted && std::ranges::count(images, wanted, &FoundImage::name) == 1;
-      return blaming(file, (has_moved ? *std::ranges::find(images, wanted, &FoundImage::name) : images[number]).open);
+      return open_at_level(file, has_moved ? *std::ranges::find(images, wanted, &FoundImage::name) : images[number],
+                           level);
     };
-    stacks[number].open = [=] { return open_stack(name, *grid, open_slice, options, context); };
+    const auto open_level = [=](int level) {
+      return open_stack(name, *grid, std::bind_front(open_slice, level), options, context);
+    };
+    stacks[number].open = [=] { return open_level(0); };
+    stacks[number].open_level = open_level;
   }
   return stacks;
 }
@@ -181,6 +187,9 @@ FoundImages list_folder(const Location& name, const ReadOptions& options, const 
   }
   for (FoundImage& image : images) {
     image.open = [open = std::move(image.open), notes] { return adding_notes(open(), notes); };
+    image.open_level = [open = std::move(image.open_level), notes](int level) {
+      return adding_notes(open(level), notes);
+    };
   }
   return images;
 }

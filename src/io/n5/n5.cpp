@@ -6,6 +6,7 @@
 
 #include "io/format.hpp"
 #include "io/n5/dataset.hpp"
+#include "io/pyramid/pyramid.hpp"
 #include "io/store/listing.hpp"
 
 namespace tamis::io {
@@ -36,17 +37,27 @@ class ContainerWalk {
     }
   }
 
+  static int count_levels(const Location& group) {
+    int count = 1;
+    while (count < max_levels && may_be_dataset(group / text('s', count))) ++count;
+    return count;
+  }
+
   void visit(const Location& folder, const std::string& place) {
     // Links may lead to one group many times over.
     if (!visited_.insert(folder.resolved()).second) return;
     if (visited_.size() > max_groups) fail_file(container_, "it has more groups than the limit of ", max_groups);
     if (std::ranges::count(place, '/') >= max_depth)
       fail_file(folder, "it lies deeper than the limit of ", max_depth, " groups");
+    const auto open = [context = context_](const Location& dataset) {
+      return zarr::array_source(read_dataset(dataset), context);
+    };
+    if (may_be_dataset(folder)) return found_.push_back({place, [=] { return open(folder); }});
     // A pyramid is a group with the datasets s0, s1 and so on.
-    for (const Location& dataset : {folder, folder / "s0"}) {
-      if (!may_be_dataset(dataset)) continue;
+    if (may_be_dataset(folder / "s0")) {
+      const auto open_level = [=](int level) { return open(folder / text('s', level)); };
       return found_.push_back(
-          {place, [dataset, context = context_] { return zarr::array_source(read_dataset(dataset), context); }});
+          {place, [=] { return open_level(0); }, false, [=] { return count_levels(folder); }, open_level});
     }
     if (folder.store().is_remote()) return;
     for (const Location& member : list_entries(folder)) {

@@ -7,6 +7,7 @@
 
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
+#include "io/metadata/placement.hpp"
 #include "io/samples/blocks.hpp"
 
 namespace tamis::io {
@@ -38,6 +39,31 @@ void Pyramid::add(const Index& block, const Index& lengths) {
   next.shape = next.shape.with_lengths(lengths);
   levels.push_back(std::move(next));
   factors.push_back(block);
+}
+
+Description level_after(Description finer, std::int64_t height, std::int64_t width) {
+  Geometry& geometry = finer.geometry;
+  Index lengths = lengths_of(finer.shape);
+  for (std::size_t i = 0; i < 2; ++i) {
+    const auto position = finer.shape.position(xyz[i]);
+    if (!position) continue;
+    const std::int64_t after = i == 0 ? width : height;
+    const std::int64_t before = std::exchange(lengths[*position], after);
+    const std::int64_t whole = std::max<std::int64_t>((before + after / 2) / after, 1);
+    const bool fits = after >= before / whole && after <= ceil_div(before, whole);
+    const double factor = fits ? static_cast<double>(whole) : static_cast<double>(before) / static_cast<double>(after);
+    const double spacing = geometry.spacing[xyz[i]].value_or(1);
+    const double shift = (factor - 1) * spacing / 2;
+    geometry.spacing.set(xyz[i], factor * spacing);
+    if (geometry.orientation) {
+      set_origin(geometry, origin_of(geometry) + directions_of(geometry)[i] * shift);
+    } else {
+      geometry.origin.set(xyz[i], geometry.origin[xyz[i]].value_or(0) + shift);
+    }
+  }
+  finer.shape = finer.shape.with_lengths(lengths);
+  finer.records = finer.records.after({.samples = true, .grid = true});
+  return finer;
 }
 
 Pyramid halved_pyramid(const Description& image, const Halving& halving) {

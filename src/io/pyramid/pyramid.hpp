@@ -8,6 +8,9 @@
 
 namespace tamis::io {
 
+/// A reader looks for no more.
+inline constexpr int max_levels = 64;
+
 struct Pyramid {
   explicit Pyramid(const Description& image) : levels{image}, factors{{1, 1, 1, 1, 1}} {}
 
@@ -31,5 +34,9 @@ struct Halving {
 
 /// Each level halves y and x, and z too unless that is much the coarsest.
 Pyramid halved_pyramid(const Description& image, const Halving& halving);
+
+/// The level after `finer`, for a file that states only the lengths of its planes. Along each axis a sample stands for
+/// a whole number of those before where that fits, and otherwise the two levels cover the same extent.
+Description level_after(Description finer, std::int64_t height, std::int64_t width);
 
 }  // namespace tamis::io

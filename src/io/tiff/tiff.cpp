@@ -8,6 +8,7 @@
 
 #include "io/format.hpp"
 #include "io/tiff/dialects.hpp"
+#include "io/tiff/levels.hpp"
 #include "io/tiff/old_file.hpp"
 #include "io/tiff/sink.hpp"
 
@@ -33,9 +34,12 @@ FoundImages found(const std::shared_ptr<const OpenedFile>& opened, std::vector<C
                   const Context& context) {
   FoundImages images;
   for (Candidate& candidate : candidates) {
-    images.push_back({std::move(candidate.name),
-                      [opened, read = std::move(candidate.read), context] { return stack_source(read(), context); },
-                      candidate.is_attachment});
+    const auto read = [opened, stack = std::make_shared<const std::function<Stack()>>(std::move(candidate.read))] {
+      return (*stack)();
+    };
+    images.push_back({std::move(candidate.name), [=] { return stack_source(read(), context); }, candidate.is_attachment,
+                      [=] { return count_sub_levels(read()); },
+                      [=](int level) { return stack_source(sub_level(read(), level), context); }});
   }
   return images;
 }

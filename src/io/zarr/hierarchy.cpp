@@ -42,7 +42,8 @@ class StoreWalk {
     if (!is_store(folder)) fail_file(folder, "the store lists this, but there is no Zarr group here");
     if (std::ranges::count(place, '/') >= max_depth)
       fail_file(folder, "it lies deeper than the limit of ", max_depth, " groups");
-    if (is_array(folder)) return found_.push_back({place, [folder] { return array_at(folder); }, is_attachment});
+    if (is_array(folder))
+      return found_.push_back({place, [folder](int /*level*/) { return array_at(folder); }, is_attachment});
     const Attributes attributes(folder);
     if (attributes["multiscales"]) return visit_image(place, attributes, is_attachment);
 
@@ -74,7 +75,9 @@ class StoreWalk {
     try {
       visit(place, is_attachment);
     } catch (const FileError&) {
-      const auto rethrow = [error = std::current_exception()]() -> StoredImage { std::rethrow_exception(error); };
+      const auto rethrow = [error = std::current_exception()](int /*level*/) -> StoredImage {
+        std::rethrow_exception(error);
+      };
       found_.push_back({place, rethrow, is_attachment});
     }
   }
@@ -91,8 +94,10 @@ class StoreWalk {
         name = below(place, own.empty() ? multiscale["datasets"].items().at(0)["path"].string() : own);
       }
       if (place.empty()) prefetch_documents(folder / inner_key(multiscale["datasets"].items().at(0)["path"]));
-      const auto describe = [=] { return first_level(folder, attributes, multiscale); };
-      found_.push_back({name, describe, is_attachment || (has_own_names_ && is_overview_name(own))});
+      const std::vector<Json> datasets = multiscale["datasets"].items();
+      const auto describe = [=](int level) { return level_of(folder, attributes, multiscale, datasets.at(level)); };
+      found_.push_back({name, describe, is_attachment || (has_own_names_ && is_overview_name(own)),
+                        static_cast<int>(datasets.size())});
     }
     for (const std::string& member : members_of(folder, attributes)) {
       if (member == "labels" || holds_image(folder / member)) visit_member(below(place, member), true);

@@ -11,8 +11,9 @@ namespace tamis::io::zarr {
 
 struct ImageInStore {
   std::string name;
-  std::function<StoredImage()> describe;
+  std::function<StoredImage(int level)> describe;
   bool is_attachment = false;
+  int levels = 1;
 };
 
 /// Attachments come last, so that the others have the numbers that their store gives them. It may find none.

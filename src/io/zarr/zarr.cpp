@@ -11,8 +11,9 @@ namespace {
 FoundImages list_zarr(const Location& location, const ReadOptions& /*options*/, const Context& context) {
   FoundImages images;
   for (const zarr::ImageInStore& each : zarr::images_in(location.resolved())) {
-    images.push_back({each.name, [=, describe = each.describe] { return zarr::array_source(describe(), context); },
-                      each.is_attachment});
+    const auto open = [=, describe = each.describe](int level) { return zarr::array_source(describe(level), context); };
+    images.push_back(
+        {each.name, [=] { return open(0); }, each.is_attachment, [count = each.levels] { return count; }, open});
   }
   if (images.empty() && location.store().is_remote()) {
     fail_file(location,
