@@ -92,7 +92,11 @@ def main() -> int:
     analyses = [analysis for analysis in chosen_analyses(arguments) if is_wanted(analysis.row, str(analysis))]
     tasks: list[tuple[str, str, Callable[[Result], None]]] = []
     if arguments.device == "cpu" and not arguments.sweep:
-        every_job = (*jobs(arguments.shrink, with_peers, arguments.patience), *file_jobs(arguments.shrink), *store_jobs(arguments.shrink))
+        every_job = (
+            *jobs(arguments.shrink, with_peers, arguments.patience),
+            *file_jobs(arguments.shrink),
+            *store_jobs(arguments.shrink),
+        )
         tasks = [job for job in every_job if is_wanted(*job[:2])]
     if not arguments.sweep:
         for chains in (nuclei_jobs, light_sheet_jobs):

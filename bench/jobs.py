@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib import import_module
@@ -14,7 +15,7 @@ from pathlib import Path
 from bench.cpu import random_samples
 from bench.measure import fastest, verdict
 from bench.reference import expected
-from bench.results import Result, Timing, timed
+from bench.results import Result, Timing, timed, timed_in_turns
 from bench.rows import U16, faster, gaussian
 from bench.workload import Workload
 
@@ -120,6 +121,35 @@ def under_budget(workload: Workload, shallow: Workload, result: Result) -> None:
     ]
 
 
+def small_files(count: int, workload: Workload, with_peers: bool, result: Result) -> None:
+    """The peer's loop runs in this process, so only Tamis pays for starting."""
+    tifffile = import_module("tifffile")
+    with tempfile.TemporaryDirectory() as folder:
+        inputs, outputs = [Path(folder, f"{number}.tif") for number in range(count)], Path(folder, "out")
+        samples = random_samples(workload.shape, workload.dtype)
+        for file in inputs:
+            tifffile.imwrite(file, samples)
+        words = ("gaussian", f"{folder}/*.tif", "--output-dir", outputs, "--sigma", "2", "--device", "cpu", "--quiet")
+
+        def ours() -> float:
+            shutil.rmtree(outputs, ignore_errors=True)
+            return python_prints("-S", "-c", LAUNCHER, command(), *words)[0]
+
+        def theirs() -> float:
+            blur = partial(import_module("cv2").GaussianBlur, ksize=(17, 17), sigmaX=2, borderType=1)
+            shutil.rmtree(outputs, ignore_errors=True)
+            outputs.mkdir()
+            start = time.perf_counter()
+            for file in inputs:
+                tifffile.imwrite(outputs / file.name, blur(tifffile.imread(file)))
+            return (time.perf_counter() - start) * 1e3
+
+        *peers, result["timing"] = timed_in_turns(*([theirs] if with_peers else []), ours)
+        result["error"] = expected(workload, samples).error(tifffile.imread(outputs / inputs[-1].name))
+    result["peers"] = [{"library": "tifffile + OpenCV", "skips": "", "timing": timing} for timing in peers]
+    result["verdicts"] = [verdict(faster(2), result["timing"]["median"], fastest(result["peers"]))]
+
+
 def start_up(timing: Callable[[], Timing], result: Result) -> None:
     result["timing"] = timing()
     result["verdicts"] = [{"target": f"{START_UP_MS} ms", "ratio": result["timing"]["median"] / START_UP_MS}]
@@ -133,3 +163,5 @@ def jobs(shrink: int, with_peers: bool, patience: float) -> Iterator[tuple[str, 
     yield "W2", f"{deep}, TIFF to TIFF in {BUDGET_MIB} MiB", partial(under_budget, deep, shallow)
     yield "W4", "tamis --version", partial(start_up, lambda: time_process(math.inf, command(), "--version")[0])
     yield "W4", "import tamis", partial(start_up, lambda: timed(lambda: python_prints("-c", IMPORT_JOB)[0]))
+    plane, count = gaussian("W6", U16, (256, 256), 2), max(2000 // shrink**2, 3)
+    yield "W6", f"{plane}, {count} TIFF files", partial(small_files, count, plane, with_peers)

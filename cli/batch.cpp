@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
+#include <utility>
 
 #include "core/fail.hpp"
 #include "io/format.hpp"
@@ -26,20 +28,65 @@ Words written_extensions() {
   return extensions;
 }
 
-/// A name that matches nothing stays as it is, and fails as a job of its own.
-std::vector<fs::path> matches(const fs::path& pattern) {
-  std::vector<fs::path> found;
-  if (const io::Location location = io::local(pattern); io::is_pattern(location)) {
-    for (const io::Location& entry : io::list_entries(location)) found.emplace_back(entry.key());
+/// Absolute, and without `..` or a final slash.
+fs::path place_of(const fs::path& name) {
+  const fs::path whole = fs::absolute(name.empty() ? "." : io::without_credentials(name.native())).lexically_normal();
+  return whole.has_filename() ? whole : whole.parent_path();
+}
+
+/// Of two places.
+fs::path shared_folder(const fs::path& a, const fs::path& b) {
+  fs::path shared;
+  const auto end = std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first;
+  for (auto part = a.begin(); part != end; ++part) shared /= *part;
+  return shared;
+}
+
+bool lies_in(const fs::path& place, const fs::path& folder) { return shared_folder(place, folder) == folder; }
+
+/// What comes before the first name with a wildcard, or else before the last name.
+fs::path top_of(fs::path pattern) {
+  if (io::is_url(pattern.native()) || !io::is_pattern(io::local(pattern))) return place_of(pattern).parent_path();
+  while (!pattern.empty() && io::is_pattern(io::local(pattern))) pattern = pattern.parent_path();
+  return place_of(pattern);
+}
+
+struct Input {
+  fs::path name;
+  fs::path place;
+  /// Its output keeps the folders below this one.
+  fs::path top;
+};
+
+std::vector<Input> find_inputs(const Words& patterns, const fs::path& output_dir) {
+  const fs::path outputs = place_of(output_dir);
+  std::vector<Input> inputs;
+  for (const std::string_view pattern : patterns) {
+    const fs::path top = top_of(pattern);
+    for (const fs::path& name : matches(pattern)) {
+      const fs::path place = place_of(name);
+      // A second run must not take what the first has written for more inputs.
+      if (name != pattern && lies_in(place, outputs) && !lies_in(top, outputs)) continue;
+      inputs.push_back({name, place, shared_folder(top, place.parent_path())});
+    }
   }
-  if (found.empty()) found.push_back(pattern);
-  return found;
+  if (inputs.empty())
+    fail<ArgumentError>("all the matches lie in ", output_dir.string(), "; give another --output-dir");
+  return inputs;
+}
+
+/// The first that would get the output of an earlier one, after that one.
+std::optional<std::pair<Job, Job>> find_clash(const std::vector<Job>& jobs) {
+  std::map<std::string_view, const Job*> by_output;
+  for (const Job& job : jobs) {
+    const auto [earlier, is_new] = by_output.emplace(job.output.native(), &job);
+    if (!is_new) return std::pair(*earlier->second, job);
+  }
+  return std::nullopt;
 }
 
 /// Only a known extension is replaced: the dots of a DICOM name such as 1.2.840.7 tell files apart.
-std::string output_name(const fs::path& input, const std::optional<std::string>& format) {
-  const fs::path whole = fs::absolute(io::without_credentials(input.native())).lexically_normal();
-  const std::string name = (whole.has_filename() ? whole : whole.parent_path()).filename();
+std::string output_name(const std::string& name, const std::optional<std::string>& format) {
   const std::string lower = lower_case(name);
   for (const std::string_view extension : written_extensions()) {
     if (!lower.ends_with(text('.', extension))) continue;
@@ -59,6 +106,20 @@ std::string checked_format(const std::string& format, const Words& known) {
 
 }  // namespace
 
+bool has_output(const Job& job) {
+  std::error_code ignored;
+  return fs::exists(job.output, ignored);
+}
+
+std::vector<fs::path> matches(const fs::path& pattern) {
+  std::vector<fs::path> found;
+  if (const io::Location location = io::local(pattern); !io::is_url(pattern.native()) && io::is_pattern(location)) {
+    for (const io::Location& entry : io::list_entries(location)) found.emplace_back(entry.key());
+  }
+  if (found.empty()) found.push_back(pattern);
+  return found;
+}
+
 std::vector<Job> batch_jobs(const Words& inputs, const fs::path& output_dir, const std::optional<std::string>& format,
                             bool gives_tables) {
   std::optional<std::string> extension;
@@ -66,18 +127,22 @@ std::vector<Job> batch_jobs(const Words& inputs, const fs::path& output_dir, con
     extension =
         checked_format(format.value_or("csv"), gives_tables ? Words{"csv", "tsv", "json"} : written_extensions());
   }
-  std::vector<Job> jobs;
-  std::map<std::string, fs::path> input_of;
-  for (const std::string_view pattern : inputs) {
-    for (const fs::path& input : matches(pattern)) {
-      const fs::path output = output_dir / output_name(input, extension);
-      const auto [earlier, is_new] = input_of.emplace(output, input);
-      if (!is_new) {
-        fail<ArgumentError>(earlier->second.string(), " and ", input.string(), " would both become ", output.string(),
-                            "; rename one, or run them into different folders");
-      }
-      jobs.push_back({input, output});
-    }
+  std::vector<Input> found = find_inputs(inputs, output_dir);
+  std::vector<Job> jobs(found.size());
+  const auto job_for = [&](const Input& input) {
+    const fs::path below = input.place.lexically_relative(input.top);
+    return Job{input.name, output_dir / below.parent_path() / output_name(input.place.filename(), extension)};
+  };
+  std::ranges::transform(found, jobs.begin(), job_for);
+  if (!find_clash(jobs)) return jobs;
+
+  fs::path shared = found.front().top;
+  for (const Input& input : found) shared = shared_folder(shared, input.top);
+  for (Input& input : found) input.top = shared;
+  std::ranges::transform(found, jobs.begin(), job_for);
+  if (const auto clash = find_clash(jobs)) {
+    fail<ArgumentError>(clash->first.shown_input(), " and ", clash->second.shown_input(), " would both become ",
+                        clash->first.output.string(), "; rename one, or run them into different folders");
   }
   return jobs;
 }

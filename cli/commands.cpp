@@ -8,6 +8,12 @@ namespace tamis::cli {
 
 const std::vector<Tool>& tools() {
   static const std::vector<Tool> table{
+      {"run",
+       "FILE INPUT OUTPUT",
+       "Run the chain that a text file holds, with an operation and its options on each line",
+       {process_groups.begin(), process_groups.end()},
+       {"chain.txt stack.tif clean.tif", "chain.txt 'stack*.tif' --output-dir clean"},
+       nullptr},
       {"info",
        "INPUT...",
        "Show the shape, type and geometry of an image",

@@ -28,6 +28,7 @@ struct Tool {
   std::vector<Group> groups;
   /// Each is what follows `tamis NAME`.
   Words examples;
+  /// Null for `run`, whose file has settings too.
   int (*run)(const Words& operands, const Settings& settings);
 };
 

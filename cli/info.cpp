@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "commands.hpp"
+#include "core/made_by.hpp"
 #include "core/samples.hpp"
 #include "io/metadata/hex_color.hpp"
 #include "io/metadata/json_value.hpp"
@@ -112,6 +113,7 @@ JsonValue as_json(const Entry& entry) {
   JsonValue displays;
   for (const Display& display : image.displays) displays.append(as_json(display));
   if (!displays.is_null()) members.set("displays", displays);
+  if (const std::string words = made_by(image); !words.empty()) members.set("made_by", words);
   if (!entry.notes.empty()) members.set("notes", JsonValue::list(entry.notes));
   if (const auto& stats = entry.stats) {
     members.set("min", extreme(stats->min, image.dtype));
@@ -189,6 +191,7 @@ std::string as_lines(const Entry& entry) {
   std::string displays;
   for (const Display& display : image.displays) displays += text(displays.empty() ? "" : ", ", as_words(display));
   if (!displays.empty()) add("display", displays);
+  if (const std::string words = made_by(image); !words.empty()) add("made by", words);
   for (const std::string& note : entry.notes) add("note", note);
   if (const auto& stats = entry.stats) {
     add("min", extreme_text(stats->min, image.dtype));

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <csignal>
+#include <optional>
 
+#include "chain_file.hpp"
 #include "commands.hpp"
 #include "completion.hpp"
 #include "core/fail.hpp"
@@ -28,6 +30,34 @@ std::string_view help_topic(const Words& words) {
   return topic;
 }
 
+/// `tamis run FILE ...`. The options on the command line replace those in the file.
+int run_file(const Words& operands, const CommandLine& line) {
+  if (operands.empty()) fail<ArgumentError>("the file with the chain is missing: tamis run FILE INPUT OUTPUT");
+  std::vector<std::string> words;
+  std::optional<CommandLine> kept;
+  std::optional<syntax::ParsedPipeline> chain;
+  try {
+    words = read_chain(operands[0]);
+    kept.emplace(Words(words.begin(), words.end()));
+    chain.emplace(kept->rest, option_names(process_groups));
+  } catch (const ArgumentError& error) {
+    fail<ArgumentError>(operands[0], ": ", error);
+  }
+  Words files = chain->operands();
+  files.insert(files.end(), kept->literal.begin(), kept->literal.end());
+  if (!files.empty() && operands.size() > 1) {
+    fail<ArgumentError>(
+        operands[0], ": '", files[0],
+        "' belongs to no option, so it would be an input; give the files either there or on the command line");
+  }
+  files.insert(files.end(), operands.begin() + 1, operands.end());
+  std::erase_if(kept->given, [&](const syntax::Given& each) {
+    return std::ranges::count(line.given, each.usage, &syntax::Given::usage) > 0;
+  });
+  kept->given.insert(kept->given.end(), line.given.begin(), line.given.end());
+  return process(*chain, files, kept->settings("run", process_groups));
+}
+
 int run_tool(const Tool& tool, const CommandLine& line) {
   Words operands(line.rest.begin() + 1, line.rest.end());
   if (const auto option = std::ranges::find_if(operands, syntax::looks_like_option); option != operands.end()) {
@@ -35,6 +65,7 @@ int run_tool(const Tool& tool, const CommandLine& line) {
     fail<ArgumentError>(tool.name, " has no option ", name, syntax::suggestion(name, option_names(tool.groups)));
   }
   operands.insert(operands.end(), line.literal.begin(), line.literal.end());
+  if (tool.run == nullptr) return run_file(operands, line);
   return tool.run(operands, line.settings(tool.name, tool.groups));
 }
 

@@ -97,7 +97,10 @@ const std::array<OptionGroup, 7>& all_groups() {
         option<&Settings::write, &WriteOptions::quality>("--quality", "N", "JPEG quality, from 1 to 100")}},
       {"Batches",
        {option<&Settings::output_dir>("--output-dir", "DIR", "Take many inputs, and write each into this folder"),
-        option<&Settings::format>("--format", "EXT", "The outputs' extension, as in nii.gz (default the input's)")}},
+        option<&Settings::format>("--format", "EXT", "The outputs' extension, as in nii.gz (default the input's)"),
+        option<&Settings::skip_existing>("--skip-existing", "",
+                                         "Resume a batch: pass over the inputs whose outputs exist"),
+        option<&Settings::each>("--each", "", "Give each match of a quoted pattern its own rows in one table")}},
       {"Output", {option<&Settings::json>("--json", "", "Print JSON")}},
       {"Statistics", {option<&Settings::stats>("--stats", "", "Read every sample for the minimum, maximum and mean")}},
       {"Marks",
@@ -149,6 +152,9 @@ Settings CommandLine::settings(std::string_view command, std::span<const Group> 
     syntax::set_option(settings, each);
   }
   if (settings.quiet && settings.verbose) fail<ArgumentError>("--quiet and --verbose contradict each other");
+  if (settings.skip_existing && settings.write.overwrite) {
+    fail<ArgumentError>("--skip-existing and --overwrite contradict each other");
+  }
   return settings;
 }
 

@@ -23,6 +23,8 @@ struct Settings {
   std::optional<std::string> format;
   std::optional<std::string> overlay;
   std::optional<std::string> points;
+  bool skip_existing = false;
+  bool each = false;
   bool quiet = false;
   bool verbose = false;
   bool json = false;

@@ -1,16 +1,19 @@
 #include "worker.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <utility>
 
 #include "core/fail.hpp"
 #include "core/judge.hpp"
+#include "core/made_by.hpp"
 #include "interrupt.hpp"
 #include "joined_table.hpp"
 #include "output.hpp"
 #include "progress.hpp"
 #include "tamis/table_io.hpp"
 #include "tamis/transform_io.hpp"
+#include "text/credit.hpp"
 
 namespace tamis::cli {
 
@@ -55,6 +58,17 @@ std::string account(const Job& job, const Plan& plan, const Report& report, doub
               readable_time(report.write_seconds), ")\n");
 }
 
+std::vector<std::string> remarks(std::string_view kind, const std::vector<std::string>& messages) {
+  std::vector<std::string> lines;
+  lines.reserve(messages.size());
+  for (const std::string& message : messages) lines.push_back(text("tamis: ", kind, ": ", message, '\n'));
+  return lines;
+}
+
+void add_remarks(Done& done, std::string_view kind, const std::vector<std::string>& messages) {
+  for (std::string& line : remarks(kind, messages)) done.remarks.push_back(std::move(line));
+}
+
 void make_folder(const std::string& folder) {
   std::error_code error;
   fs::create_directories(folder, error);
@@ -67,7 +81,7 @@ Worker::Worker(const syntax::ParsedPipeline& words, const Settings& settings, fs
     : settings_(settings), context_(settings.context), input_(std::move(input)) {
   const auto open_second = [&](std::string_view file) {
     std::unique_ptr<Source> source = open(file, options_for(file), context_);
-    tell("note", source->notes());
+    tell(remarks("note", source->notes()));
     return SecondInput(std::move(source));
   };
   pipeline_ = words.pipeline(
@@ -78,6 +92,8 @@ Worker::Worker(const syntax::ParsedPipeline& words, const Settings& settings, fs
        .describe = [&](std::string_view file) { return open(file, options_for(file), context_)->description(); },
        .open = open_second,
        .create = [&](std::string_view file) { return saving_to(file); }});
+  pipeline_ = syntax::crediting_saves(std::move(pipeline_));
+  credit_ = syntax::credit_for(pipeline_);
   for (const syntax::FindingFile& wanted : words.finding_files()) {
     check_table_path(wanted.file, settings_.write.overwrite);
     if (std::ranges::any_of(saved_, [&](const fs::path& other) { return is_same_place(wanted.file, other); })) {
@@ -109,30 +125,65 @@ Destination Worker::saving_to(const fs::path& file) {
   };
 }
 
-std::optional<Table> Worker::run(const Job& job, const std::string& label) {
+std::unique_ptr<Source> Worker::open_input(const Job& job) const {
   if (std::ranges::any_of(saved_, [&](const fs::path& other) { return is_same_place(job.output, other); })) {
     fail<ArgumentError>(job.output.string(),
                         " is both the output and where the chain saves; give each a name of its own");
   }
-  const std::unique_ptr<Source> source = open(job.input, settings_.read, context_);
-  tell("note", source->notes());
-  const Pipeline pipeline =
-      resolved(*source, pipeline_, ProgressBar(label, source->description().bytes(), settings_).watching(context_));
+  if (settings_.output_dir && !settings_.write.overwrite && has_output(job)) {
+    const bool is_input = is_same_place(job.input, job.output);
+    fail<FileError>(job.output.string(), ": it exists already; ",
+                    is_input ? "give another --output-dir" : "--skip-existing resumes a batch",
+                    ", or --overwrite replaces it");
+  }
+  return open(job.input, settings_.read, context_);
+}
+
+Plan Worker::plan_for(Source& source, const Context& context) const {
+  const Pipeline pipeline = resolved(source, pipeline_, context);
   // A pyramid's sink would see that it was given a mask only after writing its first level.
-  const Plan plan(settings_.write.levels.value_or(1) != 1 ? judged(*source) : source->description(), pipeline);
-  tell("hint", plan.hints());
-  if (settings_.output_dir) make_folder(*settings_.output_dir);
-  defer_signals();
-  std::optional<ProgressBar> bar(std::in_place, label, plan.input().bytes(), settings_);
-  Report report = stream(plan, *source, job.output, bar->watching(context_));
-  const double seconds = bar->seconds();
-  bar.reset();
+  return {settings_.write.levels.value_or(1) != 1 ? judged(source) : source.description(), pipeline};
+}
+
+void Worker::finish(const Job& job, const Plan& plan, Source& source, const Context& context, Done& done) const {
+  if (settings_.output_dir) make_folder(job.output.parent_path());
+  const auto start = std::chrono::steady_clock::now();
+  done.report = stream(plan, source, job.output, context);
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
   // In a batch, each input's notes are its own.
-  for (std::string& note : report.notes) note.insert(0, input_.empty() ? job.shown_input() + ": " : "");
-  tell("note", report.notes);
-  if (settings_.verbose) say(account(job, plan, report, seconds));
-  collect_findings(job, report);
-  return std::move(report.table);
+  for (std::string& note : done.report.notes) note.insert(0, input_.empty() ? job.shown_input() + ": " : "");
+  add_remarks(done, "note", done.report.notes);
+  if (settings_.verbose) done.account = account(job, plan, done.report, taken.count());
+}
+
+Done Worker::run(const Job& job, const std::string& label) {
+  const std::unique_ptr<Source> source = open_input(job);
+  tell(remarks("note", source->notes()));
+  const Plan plan = plan_for(*source, ProgressBar(label, source->description().bytes(), settings_).watching(context_));
+  tell(remarks("hint", plan.hints()));
+  defer_signals();
+  Done done;
+  finish(job, plan, *source, ProgressBar(label, plan.input().bytes(), settings_).watching(context_), done);
+  return done;
+}
+
+std::optional<Done> Worker::run_if_small(const Job& job, std::int64_t most_bytes) {
+  const std::unique_ptr<Source> source = open_input(job);
+  if (source->description().bytes() > most_bytes) return std::nullopt;
+  const Context context = context_.with_progress([](double) { check_interrupt(); });
+  const Plan plan = plan_for(*source, context);
+  if (plan.output().bytes() > most_bytes) return std::nullopt;
+  Done done;
+  add_remarks(done, "note", source->notes());
+  add_remarks(done, "hint", plan.hints());
+  finish(job, plan, *source, context, done);
+  return done;
+}
+
+void Worker::accept(const Job& job, const Done& done) {
+  tell(done.remarks);
+  if (settings_.verbose) say(done.account);
+  collect_findings(job, done.report);
 }
 
 void Worker::collect_findings(const Job& job, const Report& report) {
@@ -141,7 +192,7 @@ void Worker::collect_findings(const Job& job, const Report& report) {
     for (const Finding& finding : report.findings) {
       if (finding.operation != wanted.operation || number++ != wanted.earlier) continue;
       if (input_.empty()) {
-        append_rows(rows, job.input.string(), finding.table);
+        append_rows(rows, job.shown_input(), finding.table);
       } else {
         rows = finding.table;
       }
@@ -156,7 +207,9 @@ void Worker::write_findings() const {
 }
 
 Report Worker::stream(const Plan& plan, Source& source, const fs::path& output, const Context& context) const {
-  if (!plan.gives_table()) return plan.run(source, *create(output, plan.output(), settings_.write, context), context);
+  if (!plan.gives_table()) {
+    return plan.run(source, *create(output, with_made_by(plan.output(), credit_), settings_.write, context), context);
+  }
   if (!output.empty()) check_table_path(output, settings_.write.overwrite);
   Report report = plan.tabulate(source, context);
   if (!output.empty() && report.table) write_table(output, *report.table, settings_.write.overwrite);
@@ -164,9 +217,9 @@ Report Worker::stream(const Plan& plan, Source& source, const fs::path& output, 
 }
 
 /// A batch hears each message once.
-void Worker::tell(std::string_view kind, const std::vector<std::string>& messages) {
-  for (const std::string& message : messages) {
-    if (!settings_.quiet && told_.insert(message).second) say(text("tamis: ", kind, ": ", message, '\n'));
+void Worker::tell(const std::vector<std::string>& lines) {
+  for (const std::string& line : lines) {
+    if (!settings_.quiet && told_.insert(line).second) say(line);
   }
 }
 

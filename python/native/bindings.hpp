@@ -13,6 +13,7 @@ namespace tamis::python {
 /// A plan, with what it takes to pad in place.
 struct PythonPlan {
   Plan plan;
+  Pipeline pipeline;
   /// Set when the pipeline is this one step and keeps the type.
   std::optional<Pad> pad;
 };

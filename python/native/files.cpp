@@ -11,11 +11,13 @@
 #include "arrays.hpp"
 #include "bindings.hpp"
 #include "core/judge.hpp"
+#include "core/made_by.hpp"
 #include "description.hpp"
 #include "formats.hpp"
 #include "gil.hpp"
 #include "options.hpp"
 #include "tables.hpp"
+#include "text/credit.hpp"
 
 namespace tamis::python {
 
@@ -162,12 +164,13 @@ nb::tuple stream_file(const OpenFile& file, const PythonPlan& through, nb::handl
   const std::filesystem::path path = name.is_none() ? "" : path_of(name);
   const Plan& plan = through.plan;
   const WriteOptions options = write_options(values, [&] { return plan.output().shape; });
+  const Description output = with_made_by(plan.output(), syntax::credit_for(through.pipeline));
   return report_to_python([&, &library = formats(), is_named = !name.is_none()] {
     const WithoutGil released;
     const Context context = for_call(file.context);
     const auto source = file.described(plan.input());
     if (!plan.gives_table()) {
-      return plan.run(*source, *library.create(path, plan.output(), options, file.context), context);
+      return plan.run(*source, *library.create(path, output, options, file.context), context);
     }
     if (is_named) library.check_table_path(path, options.overwrite);
     Report report = plan.tabulate(*source, context);

@@ -13,6 +13,7 @@
 #include "plan/declaration.hpp"
 #include "steps.hpp"
 #include "tables.hpp"
+#include "text/credit.hpp"
 
 namespace tamis::python {
 
@@ -20,9 +21,9 @@ namespace {
 
 PythonPlan plan_of(nb::handle fields, const nb::dict& overrides, const nb::tuple& steps, const Context& context) {
   const Description input = description_of(fields, overrides);
-  const Pipeline pipeline = pipeline_of(steps, input, context);
+  const Pipeline pipeline = syntax::crediting_saves(pipeline_of(steps, input, context));
   const WithoutGil released;
-  PythonPlan result{Plan(input, pipeline)};
+  PythonPlan result{Plan(input, pipeline), pipeline};
   const Pad* const pad = pipeline.size() == 1 ? pipeline.front().get_if<Pad>() : nullptr;
   if (pad != nullptr && result.plan.output().dtype == input.dtype) result.pad = *pad;
   return result;

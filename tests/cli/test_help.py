@@ -12,7 +12,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 # Another test keeps this page the same as the declarations.
 REFERENCE = (DOCS / "reference.md").read_text()
 OPERATIONS = re.findall(r"^## `?([a-z-]+)`?$", REFERENCE, re.MULTILINE)
-COMMANDS = [*OPERATIONS, "info", "preview", "devices", "completion"]
+COMMANDS = [*OPERATIONS, "run", "info", "preview", "devices", "completion"]
 MANUAL = DOCS / "command.md"
 
 
@@ -45,6 +45,7 @@ def run_examples(tamis, folder, examples):
         np.save(folder / "made.npy", random.integers(1, 255, shape, dtype))
         tamis("convert", "made.npy", name, *options)
     np.save(folder / "field.npy", random.uniform(-1, 1, (3, 8, 40, 48)))
+    (folder / "chain.txt").write_text("median --size 3\ngaussian --sigma 1\n")
     (folder / "shear.txt").write_text("1 0 0 0\n0.5 1 0 0\n0 0 1 0\n")
     (folder / "rigid.tfm").write_text(
         "#Insight Transform File V1.0\nTransform: TranslationTransform_double_3_3\nParameters: 1 0.5 0\n"

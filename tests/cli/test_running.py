@@ -80,11 +80,10 @@ def test_a_batch_replaces_whole_extensions_and_takes_a_folder_as_one_volume(tami
 
 
 def test_a_batch_with_clashing_names_is_refused_before_any_work(tamis, tmp_path, volume):
-    (tmp_path / "more").mkdir()
-    np.save(tmp_path / "more/in.npy", volume)
+    tamis("convert", "in.npy", "in.tif")
     np.save(tmp_path / "first.npy", volume)
-    result = tamis("convert", "first.npy", "in.npy", "more/in.npy", "--output-dir", "out", status=2)
-    assert "in.npy and more/in.npy" in result.stderr
+    result = tamis("convert", "first.npy", "in.npy", "in.tif", "--output-dir", "out", "--format", "mha", status=2)
+    assert "in.npy and in.tif" in result.stderr
     assert not (tmp_path / "out").exists()
 
 

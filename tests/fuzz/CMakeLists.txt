@@ -12,7 +12,7 @@ endforeach()
 target_include_directories(tamis_fuzz_words PRIVATE ${PROJECT_SOURCE_DIR}/cli)
 
 if(TAMIS_FUZZ)
-  target_sources(tamis_fuzz_words PRIVATE ${PROJECT_SOURCE_DIR}/cli/settings.cpp)
+  target_sources(tamis_fuzz_words PRIVATE ${PROJECT_SOURCE_DIR}/cli/settings.cpp ${PROJECT_SOURCE_DIR}/cli/chain_file.cpp)
   foreach(target tamis_io tamis_text tamis_fuzz_words)
     target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()

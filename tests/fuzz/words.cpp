@@ -4,6 +4,7 @@
 #include <cstring>
 #include <string_view>
 
+#include "chain_file.hpp"
 #include "settings.hpp"
 #include "tamis/tamis.hpp"
 #include "text/parsed_pipeline.hpp"
@@ -39,7 +40,8 @@ void run(std::string_view text, const Context& context) {
   using enum cli::Group;
   constexpr std::array groups{running, reading, writing, batches};
 
-  const syntax::Words words = syntax::split_at_spaces(text);
+  const std::vector<std::string> kept = cli::chain_words(text);
+  const syntax::Words words(kept.begin(), kept.end());
   const cli::CommandLine line(words);
   std::ignore = line.settings("fuzz", groups);
   const Array& input = inputs[text.size() % inputs.size()];

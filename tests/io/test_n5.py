@@ -31,7 +31,9 @@ def change(folder, **attributes):
 BLOSC = {"type": "blosc", "cname": "lz4", "clevel": 5, "shuffle": 1}
 
 
-@pytest.mark.parametrize("compression", ["raw", "gzip", {"type": "gzip", "useZlib": True}, BLOSC, "zstd", "bzip2", "xz"])
+@pytest.mark.parametrize(
+    "compression", ["raw", "gzip", {"type": "gzip", "useZlib": True}, BLOSC, "zstd", "bzip2", "xz"]
+)
 def test_reads_every_compression_and_missing_blocks(tamis, reads, refuses, compression):
     expected = save_n5("in.n5", VOLUME, compression, written=np.s_[2:])
     assert not expected[:2].any()
@@ -61,7 +63,12 @@ def test_a_block_at_the_edge_may_end_with_the_array(reads, refuses):
     for content in block([1, 3], plane[:, 4:]), block([1, 3, 3], plane[:, 4:], mode=1):
         last.write_bytes(content)
         reads("in.n5", plane, "yx")
-    for lengths, mode, words in ([1, 2], 0, "needs 3"), ([2**32 - 1] * 2, 0, "states a length"), ([1, 3, 9], 1, "varying"), ([1, 3, 1], 0, "2 lengths"):
+    for lengths, mode, words in (
+        ([1, 2], 0, "needs 3"),
+        ([2**32 - 1] * 2, 0, "states a length"),
+        ([1, 3, 9], 1, "varying"),
+        ([1, 3, 1], 0, "2 lengths"),
+    ):
         last.write_bytes(block(lengths, plane[:, 4:], mode))
         refuses("in.n5", words)
 
@@ -83,7 +90,11 @@ def test_the_spacing_of_each_program(reads, attributes):
 
 @pytest.mark.parametrize(
     ("attributes", "axes"),
-    [({"axes": ["c", "x", "y", "t"]}, "tyxc"), ({"pixelWidth": 1, "numChannels": 3, "numSlices": 2}, "zcyx"), ({}, "czyx")],
+    [
+        ({"axes": ["c", "x", "y", "t"]}, "tyxc"),
+        ({"pixelWidth": 1, "numChannels": 3, "numSlices": 2}, "zcyx"),
+        ({}, "czyx"),
+    ],
 )
 def test_axes(reads, attributes, axes):
     reads("in.n5", save_n5("in.n5", samples((2, 3, 6, 7)), **attributes), axes)

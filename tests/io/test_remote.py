@@ -149,7 +149,7 @@ def test_a_shard_is_read_by_ranges_and_neighbours_by_one(server, tamis):
     zarr.create_array("in.zarr", data=VOLUME[:4, :8, :8], chunks=(2, 4, 4), shards=(4, 8, 8), compressors=None)
     for region, size in ("z=0:2,y=0:4,x=0:4", 64), ("z=0:4", 512):
         server.log.clear()
-        tamis("crop", f"{server.url}/in.zarr", "out.npy", "--region", region, "--overwrite")
+        tamis("crop", f"{server.url}/in.zarr", "out.npy", "--region", region, "--overwrite", "--axes", "zyx")
         assert [asked for _, asked in server.chunks()] == ["bytes=-132", f"bytes=0-{size - 1}"]
 
 
@@ -181,7 +181,9 @@ def test_retries_are_bounded_and_wait_longer_each_time(server, refuses, monkeypa
     store("in.zarr")
     monkeypatch.setenv("TAMIS_HTTP_RETRIES", "2")
     times = []
-    server.fault = lambda request: request.name.endswith("c/1/1/1") and (times.append(time.monotonic()) or request.answer(500))
+    server.fault = lambda request: (
+        request.name.endswith("c/1/1/1") and (times.append(time.monotonic()) or request.answer(500))
+    )
     refuses(f"{server.url}/in.zarr", "c/1/1/1: cannot fetch it in 3 tries: the server answered 500")
     assert (np.diff(times) >= [0.1, 0.2]).all()
 
@@ -241,7 +243,9 @@ def test_a_redirection_stays_on_the_host_and_has_no_credentials(server, reads, r
     expected = store("new.zarr")
 
     def redirect(target):
-        server.fault = lambda request: "old" in request.name and request.answer(302, b"", {"Location": target(request.name)})
+        server.fault = lambda request: (
+            "old" in request.name and request.answer(302, b"", {"Location": target(request.name)})
+        )
 
     redirect(lambda name: name.replace("old", "new"))
     reads(f"{server.url}/old.zarr", expected, "zyx")
@@ -267,7 +271,9 @@ def test_no_document_leads_to_another_host_or_to_a_local_file(server, refuses):
             store(f"{number}.zarr", multiscale={"datasets": [{"path": str(path)}]})
             for name in f"{server.url}/{number}.zarr", f"{number}.zarr":
                 refuses(name, f"{number}.zarr")
-        Path("in.nhdr").write_text(f"NRRD0004\ntype: uchar\ndimension: 1\nsizes: 2\nencoding: raw\ndata file: {other.url}/x\n")
+        Path("in.nhdr").write_text(
+            f"NRRD0004\ntype: uchar\ndimension: 1\nsizes: 2\nencoding: raw\ndata file: {other.url}/x\n"
+        )
         refuses("in.nhdr", "data file")
         assert other.log == []
     assert all(re.match(r"/\d\.zarr/", name) and "/../" not in name for name, _ in server.log)
@@ -280,7 +286,9 @@ def test_credentials_are_sent_and_never_shown(server, tamis):
     shown += [tamis("convert", url, "--output-dir", "out", "--verbose")]
     shown += [tamis("convert", "a", "b", url, status=2), tamis("add", "in.zarr", "c.npy", f"--by={url}")]
     assert all(request.path.endswith(f"?sig={SECRET}") for request in server.requests)
-    assert {request.headers["Authorization"] for request in server.requests} == {"Basic " + b64encode(f"me:{SECRET}".encode()).decode()}
+    assert {request.headers["Authorization"] for request in server.requests} == {
+        "Basic " + b64encode(f"me:{SECRET}".encode()).decode()
+    }
     server.fault = lambda request: request.answer(401, f"<Error><Code>{SECRET}</Code></Error>".encode())
     shown += [tamis("info", url, url, status=1), tamis("convert", url, "--output-dir", "out", status=1)]
     assert not any(SECRET in result.stdout + result.stderr for result in shown)
@@ -290,7 +298,9 @@ def test_credentials_are_sent_and_never_shown(server, tamis):
 
 def is_signed(request):
     """By version 4 of Amazon's signature."""
-    stated = re.fullmatch(r"AWS4-HMAC-SHA256 Credential=me/(.*), ?SignedHeaders=(.*), ?Signature=(.*)", request.headers["Authorization"])
+    stated = re.fullmatch(
+        r"AWS4-HMAC-SHA256 Credential=me/(.*), ?SignedHeaders=(.*), ?Signature=(.*)", request.headers["Authorization"]
+    )
     scope, names, signature = stated.groups()
     headers = "".join(f"{name}:{request.headers[name]}\n" for name in names.split(";"))
     canonical = "\n".join(["GET", request.path, "", headers, names, hashlib.sha256().hexdigest()])
@@ -330,7 +340,9 @@ def test_s3_is_unsigned_without_keys_and_signed_with_them(server, reads, refuses
 @pytest.mark.usefixtures("server")
 def test_https_checks_the_certificate(reads, refuses, monkeypatch):
     request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out certificate -subj /CN=test"
-    subprocess.run(["openssl", *request.split(), "-addext", "subjectAltName=IP:127.0.0.1"], check=True, capture_output=True)
+    subprocess.run(
+        ["openssl", *request.split(), "-addext", "subjectAltName=IP:127.0.0.1"], check=True, capture_output=True
+    )
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain("certificate", "key")
     image("in.zarr")

@@ -34,7 +34,7 @@ def test_version_5(writes, reads, dtype, options):
     assert_same(by_tensorstore("out.zarr/0"), expected)
     assert (stored["0"].chunks, stored["0"].metadata.dimension_names) == ((1, 2, 8, 8), tuple("czyx"))
     assert (stored["0"].shards is not None) == ("--shards" in options)
-    assert list(stored.attrs) == ["ome"]
+    assert list(stored.attrs) == ["ome", "tamis"]
     assert stored.attrs["ome"]["version"] == "0.5"
     assert "version" not in stored.attrs["ome"]["multiscales"][0]
     assert reads("out.zarr", expected, "czyx").spacing == {"z": 2, "y": 2, "x": 2}
@@ -76,7 +76,10 @@ def test_refuses_options(refuses, output, options, words):
 
 
 def test_the_versions_convert_without_loss_and_keep_their_members(tamis, refuses):
-    omero = {"version": "0.4", "channels": [{"color": "00FF80", "active": True, "window": {"min": 0, "max": 9, "start": 1, "end": 8}}]}
+    omero = {
+        "version": "0.4",
+        "channels": [{"color": "00FF80", "active": True, "window": {"min": 0, "max": 9, "start": 1, "end": 8}}],
+    }
     image("a.zarr", attributes={"omero": omero, "lab": 7})
     tamis("convert", "a.zarr", "b.zarr", "--ome-version", 0.5)
     tamis("convert", "b.zarr", "c.zarr")
@@ -92,7 +95,17 @@ def test_the_versions_convert_without_loss_and_keep_their_members(tamis, refuses
 @pytest.mark.parametrize("version", ["0.4", "0.5"])
 @pytest.mark.filterwarnings("ignore:Consolidated metadata")
 def test_labels_take_the_place_and_the_levels_of_their_image(tamis, writes, reads, version):
-    writes("a.zarr", samples((2, 4, 9, 11)), "czyx", "--ome-version", version, "--levels", 3, "--input-spacing", "z=2um,yx=1um")
+    writes(
+        "a.zarr",
+        samples((2, 4, 9, 11)),
+        "czyx",
+        "--ome-version",
+        version,
+        "--levels",
+        3,
+        "--input-spacing",
+        "z=2um,yx=1um",
+    )
     zarr.consolidate_metadata("a.zarr")
     cells = np.random.default_rng(0).integers(0, 3, (4, 9, 11), "uint32")
     for name in "cells", "nuclei/", "cells":
@@ -107,7 +120,7 @@ def test_labels_take_the_place_and_the_levels_of_their_image(tamis, writes, read
     assert_same(labels["1"][0], np.stack([commonest(plane) for plane in cells]))
     assert_same(labels["2"][0], commonest(labels["1"][0]))
     assert reads("a.zarr", cells[None], "czyx", "--series", "labels/cells").content == "labels"
-    tamis("threshold", "a.zarr", "a.zarr/labels/bright", "--at", 0)
+    tamis("threshold", "a.zarr", "a.zarr/labels/bright", "--above", 0)
     assert zarr.open_group("a.zarr")["labels/bright/2"].shape == stored["2"].shape
 
 

@@ -90,21 +90,27 @@ std::vector<std::string> notes_on_left_out(const Location& name, const std::vect
   return {text(name.name(), ": left out, as no slice of the image: ", first_few(names))};
 }
 
-Axis joined_axis(const std::string& stated) {
-  if (stated.size() != 1)
+/// Before any file is opened, which would get the blame.
+void check_join(const Location& name, const std::string& stated, const std::optional<NameTemplate>& fields,
+                const std::optional<std::string>& axes) {
+  if (stated.size() != 1) {
     fail<ArgumentError>("join"_option, " is ", quoted_excerpt(stated),
                         "; it must be the letter of one axis, such as t");
-  return axis_named(stated[0]);
+  }
+  const Axis axis = axis_named(stated[0]);
+  if (fields && fields->axes()[0] != NameTemplate::counter && fields->axes().find(letter(axis)) == std::string::npos) {
+    fail<ArgumentError>(name.name(), ": ", "join"_option, " needs a field {", letter(axis),
+                        "} for the number of each piece");
+  }
+  if (axes && !Shape(*axes, std::vector<std::int64_t>(axes->size(), 1)).has(axis)) {
+    fail<ArgumentError>("axes"_option(*axes), " lacks the axis of ", "join"_option(stated));
+  }
 }
 
 /// Each place on the field of the joined axis is a piece, made of the files along the other fields.
 std::vector<Piece> pieces_on_grid(const Location& name, const Arrangement& grid, Axis axis,
                                   const SliceOpener& open_slice, const ReadOptions& options, const Context& context) {
   const std::size_t along = grid.axes[0] == NameTemplate::counter ? 0 : grid.axes.find(letter(axis));
-  if (along == std::string::npos) {
-    fail<ArgumentError>(name.name(), ": ", "join"_option, " needs a field {", letter(axis),
-                        "} for the number of each piece");
-  }
   std::vector<Piece> pieces;
   for (std::int64_t place = 0; place < grid.lengths[along]; ++place) {
     const Arrangement section = section_of(grid, along, place);
@@ -123,7 +129,7 @@ std::unique_ptr<Source> open_stack(const Location& name, const Arrangement& grid
     return grid.axes.empty() ? stack_slices(name, grid.files, open_slice, options, context)
                              : stack_slices(name, grid, open_slice, options, context);
   }
-  const Axis axis = joined_axis(*options.join);
+  const Axis axis = axis_named(options.join->front());
   const Arrangement run =
       grid.axes.empty()
           ? Arrangement{{NameTemplate::counter}, {std::ssize(grid.files)}, in_a_run(name, grid.files, axis)}
@@ -165,6 +171,7 @@ bool names_many_files(const Location& name) { return is_pattern(name) || NameTem
 
 FoundImages list_folder(const Location& name, const ReadOptions& options, const Context& context) {
   const std::optional<NameTemplate> fields = NameTemplate::of(name);
+  if (options.join) check_join(name, *options.join, fields, options.axes);
   auto matches = fields ? fields->matches() : std::vector<NameTemplate::Match>{};
   std::vector<Location> entries = fields ? std::vector<Location>{} : list_entries(name);
   for (const NameTemplate::Match& match : matches) entries.push_back(match.first);

@@ -25,8 +25,7 @@ namespace {
 Axis own_axis(const Description& piece, Axis wanted, const ReadOptions& options) {
   const Shape& shape = piece.shape;
   if (options.axes && options.axes->size() == shape.rank()) {
-    if (const auto position = Shape(*options.axes, shape.lengths()).position(wanted)) return shape.axes()[*position];
-    fail<ArgumentError>("axes"_option(*options.axes), " lacks the axis of ", "join"_option(text(letter(wanted))));
+    return shape.axes()[Shape(*options.axes, shape.lengths()).position(wanted).value_or(0)];
   }
   const bool has_frames = wanted == Axis::t && !options.axes && !shape.has(Axis::t) && shape.length(Axis::z) > 1 &&
                           !piece.geometry.spacing[Axis::z];

@@ -16,7 +16,8 @@ struct Piece {
   std::function<std::unique_ptr<Source>()> open;
 };
 
-/// A piece that lacks the axis has a length of 1 there. Messages call the whole `name`.
+/// `options.axes`, if given, has that axis. A piece that lacks the axis has a length of 1 there. Messages call the
+/// whole `name`.
 std::unique_ptr<Source> join_pieces(const Location& name, std::vector<Piece> pieces, Axis axis,
                                     const ReadOptions& options, const Context& context);
 

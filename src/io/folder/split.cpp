@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/host_copy.hpp"
+#include "core/made_by.hpp"
 #include "io/create.hpp"
 #include "io/format.hpp"
 #include "io/metadata/placement.hpp"
@@ -166,7 +167,7 @@ class SplitSink final : public Sink {
       part.geometry.origin = without_time(part.geometry.origin);
     }
     if (!file_shape_.has(Axis::c)) part.channel_names.clear();
-    return part;
+    return with_made_by(std::move(part), made_by(image_));
   }
 
   void check_names(const Path& name) const {

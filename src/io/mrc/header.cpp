@@ -7,12 +7,6 @@
 
 namespace tamis::io {
 
-namespace {
-
-constexpr std::size_t label_bytes = 80;
-
-}  // namespace
-
 MrcHeader::MrcHeader(std::string_view bytes) : bytes_(bytes.substr(0, size)) {
   // Old files have no machine stamp, and some have a wrong one, so small numbers are asked first.
   const auto looks_right = [&](std::endian order) {

@@ -46,6 +46,7 @@ class MrcHeader {
 
   static constexpr std::int64_t size = 1024;
   static constexpr std::int32_t most_labels = 10;
+  static constexpr std::size_t label_bytes = 80;
   static constexpr int rgb_mode = 16;
   /// Added to the space group when the sections are several volumes in a row.
   static constexpr int volume_stack = 400;

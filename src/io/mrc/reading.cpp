@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/ascii.hpp"
+#include "core/made_by.hpp"
 #include "io/format.hpp"
 #include "io/mrc/description.hpp"
 
@@ -198,6 +199,8 @@ Description describe_mrc(const MrcHeader& header, std::string_view extended, con
       image.content = Content::labels;
     } else if (label == mrc_no_unit_mark) {
       image.geometry.unit.reset();
+    } else if (is_made_by(label)) {
+      records.push_back(made_by_record(label));
     } else {
       keep(mrc_label_key, label, {});
     }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/made_by.hpp"
 #include "core/units.hpp"
 #include "io/format.hpp"
 #include "io/mrc/description.hpp"
@@ -133,6 +134,7 @@ void write_labels(const Description& image, MrcHeader& header) {
     if (has_room && record.format == "MRC" && record.key == mrc_label_key) header.add_label(record.value);
   }
   for (const std::string_view mark : marks) header.add_label(mark);
+  if (const std::string words = made_by(image, MrcHeader::label_bytes); !words.empty()) header.add_label(words);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/arithmetic.hpp"
+#include "core/made_by.hpp"
 #include "io/metadata/words.hpp"
 #include "io/samples/bytes.hpp"
 #include "io/volume/inflate.hpp"
@@ -17,6 +18,15 @@ constexpr std::size_t max_extensions = 10'000;
 constexpr std::int64_t extension_head_bytes = 8;
 /// The code follows.
 constexpr std::string_view extension_key = "extension ";
+constexpr std::int32_t comment_code = 6;
+
+std::string extension_of(std::int64_t code, const std::string& content) {
+  std::string extension = std::string(extension_head_bytes, '\0') + content;
+  extension.resize(round_up(std::ssize(extension), 16));
+  store(extension.data(), static_cast<std::int32_t>(extension.size()), std::endian::little);
+  store(&extension[4], static_cast<std::int32_t>(code), std::endian::little);
+  return extension;
+}
 
 Aspects described_by_extension(std::int32_t code) {
   constexpr std::int32_t afni = 4;
@@ -46,25 +56,24 @@ std::vector<Record> read_nifti_extensions(const NiftiHeader& header, const Locat
     if (records.size() == max_extensions) {
       fail_file(location, "it has more than the limit of ", max_extensions, " NIfTI extensions");
     }
-    records.push_back({"NIfTI", text(extension_key, code),
-                       bytes.substr(at + extension_head_bytes, size - extension_head_bytes),
-                       described_by_extension(code)});
+    const std::string content = bytes.substr(at + extension_head_bytes, size - extension_head_bytes);
+    const std::string_view words = trimmed(content, {"\0", 1});
+    records.push_back(code == comment_code && is_made_by(words)
+                          ? made_by_record(words)
+                          : Record{"NIfTI", text(extension_key, code), content, described_by_extension(code)});
     at += size;
   }
   return records;
 }
 
-std::string nifti_extension_bytes(const Records& records) {
+std::string nifti_extension_bytes(const Description& image) {
   std::string bytes;
-  for (const Record& record : records.all()) {
+  for (const Record& record : image.records.all()) {
     if (record.format != "NIfTI" || !record.key.starts_with(extension_key)) continue;
     const auto code = parse_number<std::int64_t>(std::string_view(record.key).substr(extension_key.size()));
-    std::string extension = std::string(extension_head_bytes, '\0') + record.value;
-    extension.resize(round_up(std::ssize(extension), 16));
-    store(extension.data(), static_cast<std::int32_t>(extension.size()), std::endian::little);
-    store(&extension[4], static_cast<std::int32_t>(code.value_or(0)), std::endian::little);
-    bytes += extension;
+    bytes += extension_of(code.value_or(0), record.value);
   }
+  if (const std::string words = made_by(image); !words.empty()) bytes += extension_of(comment_code, words);
   return bytes;
 }
 

@@ -6,14 +6,14 @@
 
 #include "io/nifti/header.hpp"
 #include "io/store/input_file.hpp"
-#include "tamis/records.hpp"
+#include "tamis/description.hpp"
 
 namespace tamis::io {
 
 /// `location` is the file that holds the header.
 std::vector<Record> read_nifti_extensions(const NiftiHeader& header, const Location& location);
 
-/// Those among `records`, as they follow a little-endian header.
-std::string nifti_extension_bytes(const Records& records);
+/// Those among its records, as they follow a little-endian header.
+std::string nifti_extension_bytes(const Description& image);
 
 }  // namespace tamis::io

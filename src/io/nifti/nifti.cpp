@@ -106,7 +106,7 @@ std::unique_ptr<Sink> create_nifti(const Path& path, const Description& descript
                            [&](const Description& in_lps) { return create_nifti(path, in_lps, options, context); });
   }
   NiftiHeader header = nifti_header_for(description, path);
-  const std::string extensions = nifti_extension_bytes(description.records);
+  const std::string extensions = nifti_extension_bytes(description);
   const std::int64_t offset = header.bytes() + std::ssize(extensions);
   header.has_extensions = !extensions.empty();
   header.is_pair = !has_plain_extension(path, ".nii");

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/arithmetic.hpp"
+#include "core/made_by.hpp"
 #include "io/picture/exif.hpp"
 #include "io/samples/bytes.hpp"
 
@@ -108,13 +109,19 @@ JpegSegments::JpegSegments(const InputFile& file, std::int64_t start) {
       notes = {records_left_out};
       return;
     }
+    if (kind->key == "comment" && is_made_by(value)) return records.push_back(made_by_record(value));
     records.push_back({"JPEG", std::string(kind->key), std::move(value), kind->describes});
   });
 }
 
 std::string jpeg_metadata(const Description& picture) {
   std::string segments;
-  for (const Record& record : picture.records.all()) {
+  std::vector<Record> records(picture.records.all().begin(), picture.records.all().end());
+  // Programs show the last comment, which should stay the user's.
+  if (std::string words = made_by(picture); !words.empty()) {
+    records.insert(std::ranges::find(records, "comment", &Record::key), {"JPEG", "comment", std::move(words)});
+  }
+  for (const Record& record : records) {
     const auto* const kind = std::ranges::find(kept_segments, record.key, &SegmentKind::key);
     if (record.format != "JPEG" || kind == kept_segments.end() || record.value.size() > max_segment_bytes) continue;
     std::string lead{'\xff', kind->marker, '\0', '\0'};

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/arithmetic.hpp"
+#include "core/made_by.hpp"
 #include "io/metadata/words.hpp"
 #include "io/picture/exif.hpp"
 #include "io/samples/bytes.hpp"
@@ -19,6 +20,7 @@ using namespace std::string_view_literals;
 
 constexpr std::string_view labels_text = "Tamis content\0labels"sv;
 constexpr std::string_view intensities_text = "Tamis content\0intensities"sv;
+constexpr std::string_view made_by_keyword = "Tamis made by\0"sv;
 constexpr std::int64_t max_png_frames = 100'000;
 
 std::uint32_t crc_of(std::string_view bytes, std::uint32_t so_far = 0) {
@@ -65,6 +67,8 @@ std::string png_metadata(const Description& picture) {
   }
   if (picture.content == Content::labels) chunks += png_chunk("tEXt", labels_text);
   if (picture.content == Content::intensities) chunks += png_chunk("tEXt", intensities_text);
+  if (const std::string words = made_by(picture); !words.empty())
+    chunks += png_chunk("tEXt", text(made_by_keyword, words));
   return chunks;
 }
 
@@ -126,6 +130,9 @@ void PngFile::take_record(const PngChunk& chunk) {
   if (chunk.type == "tEXt" && (value == labels_text || value == intensities_text)) {
     content = value == labels_text ? Content::labels : Content::intensities;
     return;
+  }
+  if (chunk.type == "tEXt" && value.starts_with(made_by_keyword)) {
+    return records.push_back(made_by_record(value.substr(made_by_keyword.size())));
   }
   if (chunk.type == "eXIf") turn = take_exif_turn(value);
   // ImageMagick wraps EXIF and other profiles in text, and XMP may hold a thumbnail.

@@ -140,18 +140,21 @@ bool Transfer::take_body(std::string_view bytes) {
 bool Transfer::follow_redirection() {
   const char* const stated = info_of<const char*>(handle_.get(), CURLINFO_REDIRECT_URL);
   if (stated == nullptr) return false;
-  const std::string target = stated;
-  if (!lower_case(target).starts_with(lower_case(server_.origin) + '/')) {
-    response_.failure =
-        text("the server redirects to ", is_url(target) ? quoted_excerpt(Url(target).origin()) : "another protocol",
-             ", and Tamis contacts only the host that it is given; give the store's URL there");
+  if (!lower_case(stated).starts_with("http") || !is_url(stated)) {
+    response_.failure = "the server redirects to another protocol, which Tamis does not follow";
+    return false;
+  }
+  const Url target(stated);
+  if (lower_case(target.origin()) != lower_case(server_.origin)) {
+    response_.failure = text("the server redirects to ", quoted_excerpt(target.origin()),
+                             ", and Tamis contacts only the host that it is given; give the store's URL there");
   } else if (server_.has_credentials()) {
     // Asking without them is no way out, since a server may then answer 404, which would pass for an empty chunk.
     response_.failure = "the server redirects, and no credential follows a redirection; give the store's final URL";
   } else if (++redirections_ > max_redirections) {
     response_.failure = text("the server redirects more than ", max_redirections, " times");
   }
-  url_ = target;
+  url_ = text(server_.origin, target.path, target.query.empty() ? "" : "?", target.query);
   return response_.failure.empty();
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 
 namespace tamis::io {
 
@@ -27,12 +28,32 @@ std::string natural_key(std::string_view name) {
 
 bool has_wildcard(std::string_view key) { return key.find_first_of("*?[") != std::string_view::npos; }
 
+std::vector<Location> matching(const Location& pattern);
+
+/// A store is one image, and is not searched. Links may lead to a folder many times over.
+void add_tree(const Location& folder, std::set<Location>& visited, std::vector<Location>& found) {
+  if (!folder.is_folder() || !visited.insert(folder.resolved()).second) return;
+  found.push_back(folder);
+  for (const Location& entry : list_entries(folder)) {
+    if (!has_extension(entry.key(), ".zarr") && !has_extension(entry.key(), ".n5")) add_tree(entry, visited, found);
+  }
+}
+
+/// Here `**` stands for any number of folders.
+std::vector<Location> matching_folders(const Location& pattern) {
+  if (pattern.filename() != "**" || !is_pattern(pattern)) return matching(pattern);
+  std::set<Location> visited;
+  std::vector<Location> found;
+  for (const Location& top : matching_folders(pattern.parent())) add_tree(top, visited, found);
+  return found;
+}
+
 /// A folder that exists is meant literally, even with brackets in its name.
 std::vector<Location> matching(const Location& pattern) {
   if (!is_pattern(pattern)) return pattern.is_missing() ? std::vector<Location>{} : std::vector{pattern};
   const std::string last = pattern.filename();
   std::vector<Location> found;
-  for (const Location& folder : matching(pattern.parent())) {
+  for (const Location& folder : matching_folders(pattern.parent())) {
     if (!folder.is_folder()) continue;
     if (last.empty()) {
       found.push_back(folder);

@@ -6,6 +6,8 @@
 #include <array>
 #include <utility>
 
+#include "core/made_by.hpp"
+
 namespace tamis::io::tiff {
 
 namespace {
@@ -73,6 +75,12 @@ void keep_tags(const Directory& directory, Description& description) {
     }
     records.push_back({"TIFF", text(tag), static_cast<char>(entry->type) + bytes, describes});
   }
+  const auto software = directory.find(TIFFTAG_SOFTWARE);
+  if (software && software->type == TIFF_ASCII && software->count <= std::int64_t{longest_made_by} + 1 &&
+      software->count <= directory.file().size() - software->position) {
+    if (const std::string words = directory.string(TIFFTAG_SOFTWARE); is_made_by(words))
+      records.push_back(made_by_record(words));
+  }
   add_records(std::move(records), description);
 }
 
@@ -84,6 +92,7 @@ Tags kept_tags(const Description& description) {
     if (width == 0 || (record->value.size() - 1) % width != 0) continue;
     tags[kept.tag] = {static_cast<TIFFDataType>(record->value.front()), record->value.substr(1)};
   }
+  if (const std::string words = made_by(description); !words.empty()) tags[TIFFTAG_SOFTWARE] = TagValue::ascii(words);
   return tags;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "core/made_by.hpp"
 #include "core/names.hpp"
 #include "io/metadata/words.hpp"
 
@@ -15,6 +16,9 @@ constexpr std::string_view channel_kind_key = "ChannelKind";
 constexpr std::string_view vectors_kind = "vectors";
 /// The channel's number follows.
 constexpr std::string_view channel_name_key = "ChannelName";
+constexpr std::string_view made_by_key = "TamisMadeBy";
+/// ITK gives up on a line of 500 bytes.
+constexpr std::size_t max_value_bytes = 480;
 
 bool is_numbered(std::string_view name, std::string_view stem) {
   return name.starts_with(stem) && name.find_first_of("0123456789") == stem.size();
@@ -52,8 +56,7 @@ std::vector<std::string> read_channel_names(const Fields& fields, std::int64_t c
 }
 
 std::string channel_name_lines(const std::vector<std::string>& names, std::string_view separator) {
-  // ITK gives up on a line of 500 bytes, and reads on into the next line after an empty value.
-  constexpr std::size_t max_value_bytes = 480;
+  // ITK reads on into the next line after an empty value.
   std::string lines;
   for (std::size_t i = 0; i < names.size(); ++i) {
     const std::string value = names[i].empty() ? "%" : percent_encoded(names[i]);
@@ -87,6 +90,7 @@ void read_own_keys(const Fields& fields, Description& description) {
 
 void keep_key(std::string_view format, std::string_view name, std::string_view value, std::vector<Record>& records) {
   const std::string key = field_key(name);
+  if (key == field_key(made_by_key)) return records.push_back(made_by_record(value));
   if (key == field_key(content_key) || key == field_key(channel_kind_key) ||
       is_numbered(key, field_key(channel_name_key))) {
     return;
@@ -109,6 +113,9 @@ std::string key_lines(const Description& description, std::string_view format, s
         text(channel_kind_key, separator, description.vector_frame ? vectors_kind : name_of(description.color), '\n');
   }
   lines += channel_name_lines(description.channel_names, separator);
+  if (const std::string words = made_by(description, max_value_bytes); !words.empty()) {
+    lines += text(made_by_key, separator, words, '\n');
+  }
   for (const Record& record : description.records.all()) {
     if (record.format != format || (is_segmentation_key(record.key) && content != Content::labels)) continue;
     lines += on_one_line(text(record.key, separator, record.value)) + '\n';

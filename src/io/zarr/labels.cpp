@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "core/arithmetic.hpp"
+#include "core/made_by.hpp"
 #include "core/names.hpp"
 #include "core/samples.hpp"
 #include "core/units.hpp"
@@ -240,7 +241,7 @@ std::unique_ptr<Sink> create_labels(const Path& path, const Description& descrip
     fail_labels(place, "labels have the version of their image, which is ",
                 version == Version::zarr2 ? "0.4 and has no shards" : "0.5");
   }
-  const Description labels = placed_on(description, levels[0], place.filename());
+  const Description labels = with_made_by(placed_on(description, levels[0], place.filename()), made_by(description));
   const Chunking chunking(labels, options, version);
   Pyramid pyramid = options.levels ? chosen_pyramid(labels, options, chunking) : pyramid_like(place, labels, levels);
   return std::make_unique<LabelSink>(place, description.shape, std::move(pyramid), chunking, options.overwrite,

@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "core/made_by.hpp"
 #include "core/names.hpp"
 #include "core/samples.hpp"
 #include "io/zarr/coordinates.hpp"
@@ -63,6 +64,7 @@ StoredImage level_of(const Location& group, const Attributes& attributes, const 
   read_own_geometry(own, description);
   read_omero(attributes["omero"], own, description, records);
   read_content(group, attributes, description, records);
+  if (own["made_by"].is_text()) records.push_back(made_by_record(own["made_by"].string()));
   const Color color = find_named<Color>(own["color"].string()).value_or(Color::unknown);
   if (channels_for(color) == description.shape.length(Axis::c)) description.color = color;
   description.records = Records(std::move(records));
@@ -136,6 +138,7 @@ JsonValue image_attributes(const std::vector<Description>& levels, const Records
   }
   if (channels_for(image.color) > 0) own.set("color", name_of(image.color));
   write_own_geometry(image, own);
+  if (const std::string words = made_by(image); !words.empty()) own.set("made_by", words);
 
   JsonValue attributes = version == Version::zarr2 ? standard : JsonValue::object({{"ome", standard}});
   if (!own.is_null()) attributes.set(own_attribute, own);
