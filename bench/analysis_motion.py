@@ -41,9 +41,9 @@ def registered(lab: Lab, frames: Array, moves: Array, to: Array | str, axes: str
         return float(np.abs(shifts + moves).max() / 0.1)
 
     library, module = registration(lab)
-    peers = [Peer(library, partial(correlate_each, module, reference, frames), "the shift itself")]
+    peers = [Peer(library, partial(correlate_each, module, reference, frames), "shifting")]
     if reference.ndim == 2 and not lab.on_gpu:
-        peers.append(Peer("OpenCV", partial(opencv, reference, frames), "the shift itself"))
+        peers.append(Peer("OpenCV", partial(opencv, reference, frames), "shifting"))
     return Trial(run, error, peers)
 
 
@@ -87,8 +87,8 @@ def flow(lab: Lab) -> Trial:
 
 def analyses(on_gpu: bool) -> Iterator[Analysis]:
     cube = (256, 256, 256)
-    yield Analysis("A13", "register", F32, cube, volume, 12, targets=(faster(2.5 if on_gpu else 1.5),))
-    frames = (faster(60),) if on_gpu else (faster(1.25, "OpenCV"), faster(1.5, "scikit-image"))
+    yield Analysis("A13", "register", F32, cube, volume, 12, targets=(faster(2.5, "cuCIM") if on_gpu else faster(1.5, "scikit-image"),))
+    frames = (faster(60, "cuCIM"),) if on_gpu else (faster(1.25, "OpenCV"), faster(1.5, "scikit-image"))
     yield Analysis("A13", "register to=first", F32, (200, 512, 512), series, 8, targets=frames)
     # On a CPU, the peer would take many minutes for each run of the whole cube.
     shape = cube if on_gpu else (64, 128, 128)

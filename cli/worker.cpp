@@ -8,8 +8,10 @@
 #include "core/judge.hpp"
 #include "core/made_by.hpp"
 #include "interrupt.hpp"
+#include "io/whole.hpp"
 #include "joined_table.hpp"
 #include "output.hpp"
+#include "plan/given_array.hpp"
 #include "progress.hpp"
 #include "tamis/table_io.hpp"
 #include "tamis/transform_io.hpp"
@@ -84,11 +86,16 @@ Worker::Worker(const syntax::ParsedPipeline& words, const Settings& settings, fs
     tell(remarks("note", source->notes()));
     return SecondInput(std::move(source));
   };
+  const auto read_given = [&](std::string_view file) {
+    const std::unique_ptr<Source> source = open(file, {}, context_);
+    require_room_for_given(std::string(file), source->description(), context_);
+    return io::read_whole(*source, context_);
+  };
   pipeline_ = words.pipeline(
       {.matrix = read_matrix,
        .transform = read_transform,
        .table = read_table,
-       .read = [&](std::string_view file) { return read(file, {}, context_); },
+       .read = read_given,
        .describe = [&](std::string_view file) { return open(file, options_for(file), context_)->description(); },
        .open = open_second,
        .create = [&](std::string_view file) { return saving_to(file); }});

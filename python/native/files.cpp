@@ -16,6 +16,7 @@
 #include "formats.hpp"
 #include "gil.hpp"
 #include "options.hpp"
+#include "plan/given_array.hpp"
 #include "tables.hpp"
 #include "text/credit.hpp"
 
@@ -119,8 +120,9 @@ nb::list list_file(nb::handle name, const nb::dict& values, const Context& conte
   return all;
 }
 
-nb::tuple read_file(nb::handle name, const nb::dict& values, const Context& base) {
+nb::tuple read_file(nb::handle name, const nb::dict& values, const Context& base, bool as_weights) {
   const OpenFile file = open_file(name, values, base);
+  if (as_weights) require_room_for_given(path_of(name).string(), file.source->description(), base);
   const Array image = [&, read = formats().read_whole] {
     const WithoutGil released;
     return read(*file.source, for_call(base));

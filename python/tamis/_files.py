@@ -140,8 +140,14 @@ def read(
     ('yx', [[0, 1, 2], [3, 4, 5]])
     """
     options = for_reading(given(locals(), Reading))
-    with opening(name := expanded(path)), reporting(progress):
-        array, description, notes = _native.read(name, options, DEFAULT_CONTEXT)
+    with reporting(progress):
+        return read_whole(path, options, as_weights=False)
+
+
+def read_whole(path: Path, options: dict[str, Any], *, as_weights: bool) -> Image:
+    """A kernel or the like is refused from its header, if it would not fit the memory."""
+    with opening(name := expanded(path)):
+        array, description, notes = _native.read(name, options, DEFAULT_CONTEXT, as_weights)
     warn(notes)
     return image_of(array, Description(*description))
 

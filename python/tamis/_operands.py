@@ -9,7 +9,7 @@ import numpy as np
 
 from tamis import _native
 from tamis._file_array import FileArray, open_source
-from tamis._files import read
+from tamis._files import read_whole
 from tamis._foreign import is_foreign
 from tamis._image import Image, as_image, describe
 from tamis._libraries import NUMPY, is_instance, library_of
@@ -23,7 +23,7 @@ def weights(source: Any, keyword: str) -> Weights | None:
     """A kernel or the like, as floats in host memory."""
     if source is None:
         return None
-    image = read(source) if is_path(source) else as_image(source)
+    image = read_whole(source, {}, as_weights=True) if is_path(source) else as_image(source)
     samples = library_of(image.array).to_numpy(image.array)
     if samples.dtype.kind not in "biuf":
         raise TypeError(f"{keyword} holds {samples.dtype}; it must hold real numbers")

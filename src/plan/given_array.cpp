@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/names.hpp"
+#include "core/resources.hpp"
 #include "core/samples.hpp"
 
 namespace tamis {
@@ -26,6 +27,14 @@ GivenArray given_array(const Builder& builder, const OptionName& option, const A
     if (!std::isfinite(value)) builder.refuse(option, " holds ", value, "; its values must be finite");
   }
   return given;
+}
+
+void require_room_for_given(const std::string& file, const Description& array, const Context& context) {
+  const std::int64_t bytes = array.bytes() + array.shape.count() * size_of(DType::float64);
+  if (bytes <= memory_budget(context)) return;
+  fail<MemoryError>(file, " (", named_lengths(array.shape), ") would take ", readable_bytes(bytes),
+                    ", and the memory budget is ", readable_bytes(memory_budget(context)),
+                    "; a kernel, footprint or PSF is held whole, so check that this is the right file, or crop it");
 }
 
 }  // namespace tamis

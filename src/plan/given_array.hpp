@@ -1,7 +1,8 @@
-// Arrays that are options: a convolution's kernel, or a transfer function.
+// Arrays that are options: a convolution's kernel, a footprint, a PSF or a transfer function.
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "plan/builder.hpp"
@@ -17,5 +18,8 @@ struct GivenArray {
 
 /// Checks the array that `option` gives, and takes a copy.
 GivenArray given_array(const Builder& builder, const OptionName& option, const Array& array);
+
+/// Throws `MemoryError` before a file is read as such an array, if it and its copy would not fit the budget.
+void require_room_for_given(const std::string& file, const Description& array, const Context& context);
 
 }  // namespace tamis

@@ -307,3 +307,13 @@ def test_links_in_a_store_that_is_replaced_are_not_followed(tamis, tmp_path, vol
     tamis("fftshift", "out.zarr", "out.zarr", "--overwrite")
     assert files() == before
     assert not (tmp_path / "out.zarr/0").is_symlink()
+
+
+@pytest.mark.parametrize("words", ["deconvolve --psf", "convolve --kernel", "erode --footprint"])
+def test_weights_that_are_larger_than_memory(capped, tmp_path, words):
+    np.save(tmp_path / "small.npy", np.ones((8, 8, 8), np.uint8))
+    np.lib.format.open_memmap(tmp_path / "stack.npy", "w+", np.uint8, (2000, 1000, 1000))
+    operation, option = words.split()
+    result = capped(operation, "small.npy", "out.npy", option, "stack.npy", "--memory", "500M")
+    assert "stack.npy (z=2000" in result.stderr
+    assert "held whole" in result.stderr

@@ -14,7 +14,7 @@ import tifffile
 from numpy.testing import assert_allclose, assert_array_equal
 from pages import ROOT, rows
 from scipy import fft, io, ndimage, signal
-from skimage import filters, morphology, registration, transform
+from skimage import filters, morphology, registration, restoration, transform
 
 PAGE = "docs/coming-from.md"
 IMAGEJ = Path("/usr/share/java/ij.jar")
@@ -157,3 +157,10 @@ def test_fiji(imagej_folder, tamis_path, tmp_path, theirs, ours, note):
     result = np.load(tmp_path / "out.npy")
     assert result.shape == expected.shape
     assert_allclose(result[inside], expected[inside], rtol=0, atol=float(share[1]) / 100 if share else 1e-5)
+
+
+def test_where_richardson_lucy_starts():
+    a, psf = np.pad(arrays()["a"], 6), np.outer([1, 2, 1], [1, 2, 1]) / 16
+    assert_allclose(restoration.richardson_lucy(a, psf, 1, clip=False), ndimage.correlate(a, psf), atol=1e-9)
+    assert np.ptp(restoration.richardson_lucy(np.ones((20, 20)), psf, 10, clip=False)) > 0.5
+    assert_allclose(tamis.deconvolve(np.ones((20, 20)), psf), 1)

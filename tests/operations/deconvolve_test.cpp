@@ -92,14 +92,14 @@ TEST_P(Deconvolution, BlocksAgreeWithTheWhole) {
   const Array small = bead_image(Shape("zyx", {3, 3, 3}), 13, 1);
   const Array flat = bead_image(Shape("yx", {9, 9}), 40, 1.5);
   constexpr auto accelerated = Deconvolve::Method::accelerated;
-  // The first take one sweep, and the volume several.
-  const std::vector<Trial> trials{{Shape("yx", {300, 280}), {.psf = flat}, 1100 << 10},
-                                  {Shape("yxc", {260, 250, 2}),
-                                   {.psf_sigma = 1, .iterations = 6, .method = accelerated, .border = Border::wrap},
-                                   900 << 10},
-                                  {Shape("zyx", {40, 42, 44}),
-                                   {.psf = small, .iterations = 7, .method = accelerated, .border = Border::constant},
-                                   700 << 10}};
+  // The planes take one sweep, and the volume several. The accelerated method takes one for each iteration.
+  const std::vector<Trial> trials{
+      {Shape("yx", {300, 280}), {.psf = flat}, 1100 << 10},
+      {Shape("yxc", {260, 250, 2}), {.psf_sigma = 1, .iterations = 4, .border = Border::wrap}, 900 << 10},
+      {Shape("zyx", {40, 42, 44}), {.psf = small, .iterations = 7, .border = Border::constant}, 600 << 10},
+      {Shape("zyxc", {141, 20, 17, 2}),
+       {.psf = small, .iterations = 7, .method = accelerated, .border = Border::wrap},
+       700 << 10}};
   for (const auto& [shape, options, budget] : trials) {
     const Array image = gaussian(beads(shape, 10), {.sigma = 1});
     ContextOptions limits{.device = device()};

@@ -213,6 +213,19 @@ TEST_P(Motion, FlowGoesFromEachFrameToTheOneBefore) {
   }
 }
 
+TEST_P(Motion, TakesSamplesOfAnySize) {
+  const Shape shape("tyx", {2, 50, 56});
+  const std::vector<Move> moves{{}, {0, 2.4, -1.7}};
+  for (const float scale : {1e-30F, 1e-18F, -1e15F, 1e30F}) {
+    SCOPED_TRACE(scale);
+    const Array frames = drifting_spots(shape, moves, 0.005);
+    for (float& sample : frames_in(frames)) sample *= scale;
+    expect_moves(outcome_of(frames, Register{.to = Frame::first}, context()).table, shape, moves);
+    const Array fields = flow(frames, {.to = Frame::first}, context());
+    EXPECT_LT(endpoint_error(frames_in(fields).subspan(2 * 50 * 56), shape, [](const Move&) { return Move{0, -2.4, 1.7}; }), 0.05);
+  }
+}
+
 TEST(MotionOptions, AreRefusedWithTheirRemedy) {
   const auto refusal = [](const Operation& operation, const Shape& shape = Shape("tyx", {3, 20, 20})) -> std::string {
     Description image{shape};

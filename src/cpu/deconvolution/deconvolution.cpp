@@ -1,6 +1,7 @@
 #include "cpu/deconvolution/deconvolution.hpp"
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "core/arithmetic.hpp"
@@ -16,8 +17,8 @@ constexpr std::int64_t tile_planes = 128;
 
 /// Calls `task(interval)` for parts of [0, count) on all threads.
 template <class Task>
-void share_out(std::int64_t count, ThreadPool& pool, const Task& task) {
-  const std::int64_t parts = std::min<std::int64_t>(count, std::int64_t{4} * pool.threads());
+void share_out(std::int64_t count, ThreadPool& pool, const Task& task, std::int64_t least_part = 1) {
+  const std::int64_t parts = std::min(ceil_div(count, least_part), std::int64_t{4} * pool.threads());
   pool.for_each(parts, [&](std::int64_t i) { task(Interval{count * i / parts, count * (i + 1) / parts}); });
 }
 
@@ -32,14 +33,33 @@ void run_rows(const LucyStage stage, const WorkPlanes& work, Interval rows) {
   const std::int64_t width = work.size[2];
   for (std::int64_t row = rows.begin; row < rows.end; ++row) {
     T* const samples = row_of<T>(work, row / work.size[1], row % work.size[1]);
-    for (std::int64_t x = 0, i = row * width; x < width; ++x, ++i) {
-      const auto at = [&](bool is_read, const void* array) { return is_read ? static_cast<const T*>(array)[i] : T(0); };
-      samples[x] =
-          lucy_sample<kind, T>(stage, i,
-                               {samples[x], at(reads_data(kind), stage.data), at(reads_estimate(kind), stage.estimate),
-                                at(kind == LucyStage::Kind::multiply && stage.previous != nullptr, stage.previous)});
-    }
+    const std::int64_t first = (work.first_plane * work.size[1] + row) * width;
+    for (std::int64_t x = 0; x < width; ++x)
+      samples[x] = lucy_sample<kind, T>(stage, first + x, lucy_samples<kind, T>(stage, first + x, samples + x));
   }
+}
+
+template <class T>
+Agreement compare_rows(const Window& earlier, const Window& later, Interval rows) {
+  // Sums side by side do not wait for each other.
+  constexpr std::int64_t lanes = 4;
+  std::array<Agreement, lanes> sums{};
+  const Extents size = extents_of(earlier.region());
+  for (std::int64_t row = rows.begin; row < rows.end; ++row) {
+    const auto row_in = [&](const Window& window) {
+      return reinterpret_cast<const T*>(window.data) + row / size[slot_y] * window.strides[slot_z] +
+             row % size[slot_y] * window.strides[slot_y];
+    };
+    const T* const a = row_in(earlier);
+    const T* const b = row_in(later);
+    std::int64_t x = 0;
+    for (; x + lanes <= size[slot_x]; x += lanes) {
+      for (std::int64_t i = 0; i < lanes; ++i) sums[i].add(a[x + i], b[x + i]);
+    }
+    for (; x < size[slot_x]; ++x) sums[0].add(a[x], b[x]);
+  }
+  for (std::int64_t i = 1; i < lanes; ++i) sums[0] += sums[i];
+  return sums[0];
 }
 
 template <class T>
@@ -73,6 +93,8 @@ void convolve_strips(const SpectralConvolution& rule, const T* in, T* out, Inter
   std::vector<T> weights(2 * rule.taps * spectral_pitch);
   std::vector<T> tile((std::min(rule.planes, tile_planes) + spectral_rows + rule.taps) * spectral_pitch);
   std::vector<T> sums(2 * spectral_rows * spectral_pitch);
+  // One tile's results would overwrite the samples of the next.
+  std::vector<T> copy(rule.planes > tile_planes ? rule.planes * std::min(spectral_width, plane) : 0);
   for (std::int64_t strip = strips.begin; strip < strips.end; ++strip) {
     const std::int64_t left = strip * spectral_width;
     const std::int64_t width = std::min(spectral_width, plane - left);
@@ -85,6 +107,8 @@ void convolve_strips(const SpectralConvolution& rule, const T* in, T* out, Inter
         imaginary[x] = imaginary[x + 1] = sign * given[x + 1];
       }
     }
+    for (std::int64_t z = 0; z < rule.planes && !copy.empty(); ++z)
+      std::copy_n(in + z * plane + left, width, &copy[z * width]);
     for (std::int64_t first = 0; first < rule.planes; first += tile_planes) {
       const std::int64_t planes = std::min(tile_planes, rule.planes - first);
       for (std::int64_t i = 0; i < planes + rule.taps - 1; ++i) {
@@ -92,7 +116,7 @@ void convolve_strips(const SpectralConvolution& rule, const T* in, T* out, Inter
         if (source == outside) {
           std::fill_n(&tile[i * spectral_pitch], width, T(0));
         } else {
-          std::copy_n(in + source * plane + left, width, &tile[i * spectral_pitch]);
+          std::copy_n(copy.empty() ? in + source * plane + left : &copy[source * width], width, &tile[i * spectral_pitch]);
         }
       }
       for (std::int64_t z = 0; z < planes; ++z) {
@@ -123,13 +147,29 @@ class CpuDeconvolution final : public DeconvolutionToolkit {
   }
 
   void convolve(const SpectralConvolution& rule, const void* in, void* out, const Queue& queue) const override {
-    share_out(ceil_div(2 * rule.coefficients, spectral_width), queue.pool, [&](Interval strips) {
+    const auto convolve_some = [&](Interval strips) {
       if (rule.precision == DType::float64) {
         convolve_strips(rule, static_cast<const double*>(in), static_cast<double*>(out), strips);
       } else {
         convolve_strips(rule, static_cast<const float*>(in), static_cast<float*>(out), strips);
       }
+    };
+    share_out(ceil_div(2 * rule.coefficients, spectral_width), queue.pool, convolve_some, 8);
+  }
+
+  [[nodiscard]] bool convolves_in_place() const override { return true; }
+
+  [[nodiscard]] Agreement compare(const Window& earlier, const Window& later, const Queue& queue) const override {
+    const auto compare_some = earlier.dtype == DType::float64 ? compare_rows<double> : compare_rows<float>;
+    const std::int64_t rows = earlier.spans[slot_z].size() * earlier.spans[slot_y].size();
+    const std::int64_t parts = std::min<std::int64_t>(rows, 256);
+    std::vector<Agreement> sums(parts);
+    share_out(parts, queue.pool, [&](Interval some) {
+      for (std::int64_t i = some.begin; i < some.end; ++i)
+        sums[i] = compare_some(earlier, later, {rows * i / parts, rows * (i + 1) / parts});
     });
+    for (std::int64_t i = 1; i < parts; ++i) sums[0] += sums[i];
+    return sums[0];
   }
 };
 

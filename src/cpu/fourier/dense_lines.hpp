@@ -94,20 +94,23 @@ class DenseLines {
   /// Up to `strips * lanes` neighbouring columns of a complex matrix that is `width` wide.
   void transform_columns(T* first, std::int64_t count, std::int64_t width, bool forward, T* lines) const {
     const std::int64_t used = ceil_div(count, lanes);
-    const auto each_entry = [&](const auto& move) {
-      for (std::int64_t k = 0; k < n_; ++k) {
+    std::array<T*, strips> homes{};
+    for (std::int64_t strip = 0; strip < strips; ++strip) homes[strip] = lines + strip * pitch_;
+    const auto each_entry = [&, n = n_](const auto& move) {
+      for (std::int64_t k = 0; k < n; ++k) {
         T* const row = first + k * 2 * width;
         for (std::int64_t strip = 0; strip < used; ++strip) {
-          if (k + ahead < n_) __builtin_prefetch(row + ahead * 2 * width + (strip + 1) * entry - 1);
-          move(row + strip * entry, count - strip * lanes, lines + strip * pitch_ + k * entry);
+          if (k + ahead < n) __builtin_prefetch(row + ahead * 2 * width + (strip + 1) * entry - 1);
+          move(row + strip * entry, count - strip * lanes, homes[strip] + k * entry);
         }
-        if (k + ahead < n_) __builtin_prefetch(row + ahead * 2 * width);
+        if (k + ahead < n) __builtin_prefetch(row + ahead * 2 * width);
       }
     };
     each_entry([](const T* numbers, std::int64_t left, T* parts) { split(numbers, left, parts); });
-    for (T* line = lines; line < lines + used * pitch_; line += pitch_) {
-      const T* const result = fft_->run(line, lines + strips * pitch_, lanes, forward);
-      if (result != line) std::copy_n(result, n_ * entry, line);
+    for (std::int64_t strip = 0; strip < used; ++strip) {
+      T* const result = fft_->run(homes[strip], lines + strips * pitch_, lanes, forward);
+      if (strip + 1 == used) homes[strip] = result;
+      if (result != homes[strip]) std::copy_n(result, n_ * entry, homes[strip]);
     }
     each_entry([](T* numbers, std::int64_t left, const T* parts) { weave(parts, left, numbers); });
   }
@@ -127,25 +130,25 @@ class DenseLines {
 
   /// The first `lanes` of `count` complex numbers as an entry, with zeros for those that are missing.
   static void split(const T* __restrict numbers, std::int64_t count, T* __restrict parts) {
-    const auto move = [&](std::int64_t end) {
-      for (std::int64_t i = 0; i < end; ++i) {
-        parts[i] = numbers[2 * i];
-        parts[lanes + i] = numbers[2 * i + 1];
-      }
-    };
-    if (count >= lanes) return move(lanes);
-    std::fill_n(parts, entry, T{});
-    move(count);
+    if (count >= lanes && lanes % Narrow<T>::size == 0) {
+      for (std::int64_t i = 0; i < lanes; i += Narrow<T>::size) deinterleave(numbers + 2 * i, parts + i, parts + lanes + i);
+      return;
+    }
+    for (std::int64_t i = 0; i < lanes; ++i) {
+      parts[i] = i < count ? numbers[2 * i] : T{};
+      parts[lanes + i] = i < count ? numbers[2 * i + 1] : T{};
+    }
   }
 
   static void weave(const T* __restrict parts, std::int64_t count, T* __restrict numbers) {
-    const auto move = [&](std::int64_t end) {
-      for (std::int64_t i = 0; i < end; ++i) {
-        numbers[2 * i] = parts[i];
-        numbers[2 * i + 1] = parts[lanes + i];
-      }
-    };
-    count >= lanes ? move(lanes) : move(count);
+    if (count >= lanes && lanes % Narrow<T>::size == 0) {
+      for (std::int64_t i = 0; i < lanes; i += Narrow<T>::size) interleave(parts + i, parts + lanes + i, numbers + 2 * i);
+      return;
+    }
+    for (std::int64_t i = 0; i < std::min(count, lanes); ++i) {
+      numbers[2 * i] = parts[i];
+      numbers[2 * i + 1] = parts[lanes + i];
+    }
   }
 
   std::int64_t n_;

@@ -21,6 +21,35 @@ struct Narrow {
   static void store(T* to, Vector vector) { std::memcpy(to, &vector, sizeof vector); }
 };
 
+/// Two vectors' samples, those at even places and those at odd ones.
+template <class T>
+[[gnu::always_inline]] inline void deinterleave(const T* from, T* even, T* odd) {
+  using N = Narrow<T>;
+  const auto a = N::load(from);
+  const auto b = N::load(from + N::size);
+  if constexpr (N::size == 2) {
+    N::store(even, __builtin_shufflevector(a, b, 0, 2));
+    N::store(odd, __builtin_shufflevector(a, b, 1, 3));
+  } else {
+    N::store(even, __builtin_shufflevector(a, b, 0, 2, 4, 6));
+    N::store(odd, __builtin_shufflevector(a, b, 1, 3, 5, 7));
+  }
+}
+
+template <class T>
+[[gnu::always_inline]] inline void interleave(const T* even, const T* odd, T* to) {
+  using N = Narrow<T>;
+  const auto a = N::load(even);
+  const auto b = N::load(odd);
+  if constexpr (N::size == 2) {
+    N::store(to, __builtin_shufflevector(a, b, 0, 2));
+    N::store(to + N::size, __builtin_shufflevector(a, b, 1, 3));
+  } else {
+    N::store(to, __builtin_shufflevector(a, b, 0, 4, 1, 5));
+    N::store(to + N::size, __builtin_shufflevector(a, b, 2, 6, 3, 7));
+  }
+}
+
 /// to(j)[i] = from(i)[j], for the square whose corner is at (i, j).
 template <class T, class From, class To>
 [[gnu::always_inline]] inline void transpose_square(const From& from, const To& to, std::int64_t i, std::int64_t j) {

@@ -30,46 +30,70 @@ template <class Map>
   for (; place[2] < map.out.end[2]; ++place[2]) map(frame, place);
 }
 
-double mean_of(const Patch& patch) {
-  // Sums side by side do not wait for each other.
-  constexpr std::int32_t lanes = 8;
-  std::array<double, lanes> sums{};
-  std::array<std::int32_t, lanes> counts{};
-  for (std::int32_t z = 0; z < patch.lengths[0]; ++z) {
-    for (std::int32_t y = 0; y < patch.lengths[1]; ++y) {
-      const float* const row = patch.first + z * patch.plane_stride + y * patch.row_stride;
-      const auto add = [&](std::int32_t first, std::int32_t count) {
-        for (std::int32_t i = 0; i < count; ++i) {
-          sums[i] += is_present(row[first + i]) ? row[first + i] : 0.0F;
-          counts[i] += is_present(row[first + i]) ? 1 : 0;
+/// For each column of a box, the sum of the samples that are present, and their number.
+class ColumnTotals {
+ public:
+  ColumnTotals(const float* first, std::int64_t plane_stride, std::int64_t row_stride, const Triple& lengths)
+      : sums_(lengths[2]), counts_(lengths[2]) {
+    for (std::int64_t z = 0; z < lengths[0]; ++z) {
+      for (std::int64_t y = 0; y < lengths[1]; ++y) {
+        const float* const row = first + z * plane_stride + y * row_stride;
+        for (std::int64_t x = 0, width = lengths[2]; x < width; ++x) {
+          sums_[x] += is_present(row[x]) ? row[x] : 0.0F;
+          counts_[x] += is_present(row[x]) ? 1 : 0;
         }
-      };
-      std::int32_t x = 0;
-      for (; x + lanes <= patch.lengths[2]; x += lanes) add(x, lanes);
-      add(x, patch.lengths[2] - x);
+      }
     }
   }
-  for (std::int32_t i = 1; i < lanes; ++i) {
-    sums[0] += sums[i];
-    counts[0] += counts[i];
+
+  /// It is missing if all samples are.
+  [[nodiscard]] float mean(std::int64_t begin, std::int64_t end) const {
+    double sum = 0;
+    std::int64_t count = 0;
+    for (std::int64_t x = begin; x < end; ++x) {
+      sum += sums_[x];
+      count += counts_[x];
+    }
+    return static_cast<float>(sum / static_cast<double>(count));
   }
-  return sums[0] / std::max(counts[0], 1);
+
+ private:
+  std::vector<double> sums_;
+  std::vector<std::int32_t> counts_;
+};
+
+/// Whole rows at a time, which go through vectors.
+void map_row(const BlockMeans& map, std::int64_t frame, const Triple& place) {
+  Triple first{};
+  Triple lengths{map.factors[0], map.factors[1], map.factors[2] * map.out.length(2)};
+  for (int axis = 0; axis < 3; ++axis) {
+    first[axis] = place[axis] * map.factors[axis];
+    lengths[axis] = std::min(lengths[axis], map.in.end[axis] - first[axis]);
+  }
+  const ColumnTotals totals(map.in.at(frame, first), map.in.plane_stride, map.in.row_stride, lengths);
+  float* out = map.out.at(frame, place);
+  for (std::int64_t x = 0; x < lengths[2]; x += map.factors[2]) *out++ = totals.mean(x, std::min(x + map.factors[2], lengths[2]));
 }
 
 void cut_tile(const Patch& patch, const Triple& lengths, float* tile) {
-  const auto mean = static_cast<float>(mean_of(patch));
-  const auto fade = [&](int axis) { return Fade(patch.lengths[axis], patch.leans[axis]); };
-  std::vector<float> along_x(patch.lengths[2]);
-  for (std::int32_t x = 0; x < patch.lengths[2]; ++x) along_x[x] = fade(2)(x);
+  const auto [depth, height, width] = patch.lengths;
+  const float mean = ColumnTotals(patch.first, patch.plane_stride, patch.row_stride, {depth, height, width}).mean(0, width);
+  const Fade along_z(depth, patch.leans[0]);
+  const Fade along_y(height, patch.leans[1]);
+  const Fade along_x(width, patch.leans[2]);
+  std::vector<float> weights(width);
+  for (std::int32_t x = 0; x < width; ++x) weights[x] = along_x(x) * patch.scale;
   for (std::int32_t z = 0; z < lengths[0]; ++z) {
     for (std::int32_t y = 0; y < lengths[1]; ++y, tile += lengths[2]) {
-      const std::int32_t filled = z < patch.lengths[0] && y < patch.lengths[1] ? patch.lengths[2] : 0;
+      const std::int32_t filled = z < depth && y < height ? width : 0;
       std::fill(tile + filled, tile + lengths[2], 0.0F);
       if (filled == 0) continue;
       const float* const row = patch.first + z * patch.plane_stride + y * patch.row_stride;
-      const float weight = fade(0)(z) * fade(1)(y);
-      for (std::int32_t x = 0; x < filled; ++x)
-        tile[x] = ((is_present(row[x]) ? row[x] : mean) - mean) * (weight * along_x[x]);
+      const float weight = along_z(z) * along_y(y);
+      for (std::int32_t x = 0; x < filled; ++x) {
+        const float sample = (row[x] - mean) * (weight * weights[x]);
+        tile[x] = is_present(row[x]) ? sample : 0;
+      }
     }
   }
 }
@@ -87,10 +111,16 @@ std::array<std::vector<AxisFactor>, 3> axis_factors(const Triple& lengths, doubl
   std::array<std::vector<AxisFactor>, 3> factors;
   for (int axis = 0; axis < 3; ++axis) {
     const auto n = static_cast<std::int32_t>(lengths[axis]);
+    const std::complex<double> step = std::polar(1.0, angular_frequency(1, n) * at[axis]);
+    std::complex<double> turn = 1;
     for (std::int32_t i = 0; i < half_spectrum(lengths)[axis]; ++i) {
       const double frequency = angular_frequency(i, n);
       const double exponent = frequency * frequency * variance;
-      factors[axis].push_back({frequency, exponent, std::exp(-exponent), std::polar(1.0, frequency * at[axis])});
+      // A negative frequency mirrors a positive one.
+      const AxisFactor* const mirror = 2 * i > n ? &factors[axis][n - i] : nullptr;
+      factors[axis].push_back(mirror != nullptr ? AxisFactor{frequency, exponent, mirror->weight, std::conj(mirror->turn)}
+                                                : AxisFactor{frequency, exponent, std::exp(-exponent), turn});
+      turn *= step;
     }
   }
   return factors;

@@ -3,6 +3,7 @@
 
 #include "cuda/deconvolution/deconvolution.hpp"
 #include "cuda/device/launch.cuh"
+#include "cuda/device/small_results.cuh"
 
 namespace tamis::cuda {
 
@@ -24,28 +25,40 @@ __global__ void __launch_bounds__(block_threads) stage_kernel(LucyStage stage, W
   const std::int64_t z = row / work.size[1];
   T* const samples = static_cast<T*>(work.samples) + (row + z * (work.rows - work.size[1])) * work.columns;
   // The arrays may overlap for all that the compiler knows, so every load comes before the first store.
-  constexpr bool reads_work = kind != LucyStage::Kind::start && kind != LucyStage::Kind::resume;
-  T values[stage_samples] = {};
-  T data[stage_samples] = {};
-  T estimate[stage_samples] = {};
-  T previous[stage_samples] = {};
+  const std::int64_t start = (work.first_plane * work.size[1] + row) * work.size[2];
+  LucySamples<T> old[stage_samples] = {};
 #pragma unroll
   for (int i = 0; i < stage_samples; ++i) {
     const std::int64_t x = first + i * warp_size;
-    if (x >= work.size[2]) continue;
-    const std::int64_t at = row * work.size[2] + x;
-    if (reads_work) values[i] = samples[x];
-    if (reads_data(kind)) data[i] = static_cast<const T*>(stage.data)[at];
-    if (reads_estimate(kind)) estimate[i] = static_cast<const T*>(stage.estimate)[at];
-    if (kind == LucyStage::Kind::multiply && stage.previous != nullptr)
-      previous[i] = static_cast<const T*>(stage.previous)[at];
+    if (x < work.size[2]) old[i] = lucy_samples<kind, T>(stage, start + x, samples + x);
   }
 #pragma unroll
   for (int i = 0; i < stage_samples; ++i) {
     const std::int64_t x = first + i * warp_size;
-    if (x < work.size[2])
-      samples[x] = lucy_sample<kind, T>(stage, row * work.size[2] + x, {values[i], data[i], estimate[i], previous[i]});
+    if (x < work.size[2]) samples[x] = lucy_sample<kind, T>(stage, start + x, old[i]);
   }
+}
+
+/// Enough to fill any GPU. It is the same on all, and so is the order of the sums.
+constexpr std::int64_t compare_blocks = 1024;
+
+/// The warps take the rows in turn, and each gives its own sums.
+template <class T>
+__global__ void __launch_bounds__(block_threads)
+    compare_kernel(const T* __restrict__ earlier, Extents earlier_strides, const T* __restrict__ later,
+                   Extents later_strides, Extents size, Agreement* sums) {
+  const unsigned warp = blockIdx.x * block_warps + threadIdx.x / warp_size;
+  Agreement sum;
+  for (std::int64_t row = warp; row < size[slot_z] * size[slot_y]; row += gridDim.x * block_warps) {
+    const std::int64_t z = row / size[slot_y];
+    const std::int64_t y = row % size[slot_y];
+    const T* const a = earlier + z * earlier_strides[slot_z] + y * earlier_strides[slot_y];
+    const T* const b = later + z * later_strides[slot_z] + y * later_strides[slot_y];
+#pragma unroll 4
+    for (std::int64_t x = threadIdx.x % warp_size; x < size[slot_x]; x += warp_size) sum.add(a[x], b[x]);
+  }
+  sum = {sum_in_warp(sum.product), sum_in_warp(sum.square)};
+  if (threadIdx.x % warp_size == 0) sums[warp] = sum;
 }
 
 /// A thread for each sample around the block: first those beside its rows, and then the whole rows.
@@ -68,63 +81,76 @@ __global__ void __launch_bounds__(block_threads)
 template <class T>
 using Complex = std::conditional_t<std::is_same_v<T, float>, float2, double2>;
 
-/// The planes of output for each thread. It keeps as many of the input in registers, and loads one for each tap.
-constexpr int thread_planes = 8;
-
 /// Lanes take neighbouring coefficients, and warps neighbouring runs of planes, which share their loads in the cache.
-template <class T>
+/// A thread keeps as many planes of the input in registers as it makes, and loads one more for each tap.
+template <class T, int run>
 __global__ void __launch_bounds__(block_threads)
     spectral_kernel(SpectralConvolution rule, const Complex<T>* __restrict__ in, Complex<T>* __restrict__ out,
-                    int runs) {
+                    std::int64_t runs) {
+  static_assert(warp_size % run == 0);
   const std::int64_t warp = std::int64_t{blockIdx.x} * block_warps + threadIdx.x / warp_size;
-  const std::int64_t coefficient = warp / runs * warp_size + threadIdx.x % warp_size;
-  if (coefficient >= rule.coefficients) return;
-  const std::int64_t first = warp % runs * thread_planes;
-  const auto plane = [&](std::int64_t i) {
-    const std::int64_t source = rule.source(first + i);
-    return source == outside ? Complex<T>{0, 0} : in[source * rule.coefficients + coefficient];
+  const int lane = threadIdx.x % warp_size;
+  const std::int64_t wanted = warp / runs * warp_size + lane;
+  const std::int64_t coefficient = std::min(wanted, rule.coefficients - 1);
+  const std::int64_t first = warp % runs * run;
+  // The border costs more than a tap, so the lanes share out finding the next 32 planes.
+  const auto find_from = [&](std::int64_t i) { return rule.source(first + i + lane) * rule.coefficients; };
+  std::int64_t found = find_from(0);
+  const auto plane = [&, column = in + coefficient](int finder) {
+    const std::int64_t offset = __shfl_sync(whole_warp, found, finder);
+    return offset < 0 ? Complex<T>{0, 0} : __ldg(column + offset);
   };
-  const auto* __restrict__ const weights = static_cast<const Complex<T>*>(rule.weights) + coefficient;
+  const auto* weights = static_cast<const Complex<T>*>(rule.weights) + rule.tap(0) * rule.coefficients + coefficient;
+  const std::int64_t weight_step = (rule.tap(1) - rule.tap(0)) * rule.coefficients;
   const T sign = rule.adjoint ? -1 : 1;
-  Complex<T> window[thread_planes];
-  Complex<T> sums[thread_planes] = {};
+  Complex<T> window[run];
+  Complex<T> sums[run] = {};
 #pragma unroll
-  for (int i = 0; i < thread_planes - 1; ++i) window[i] = plane(i);
-  for (std::int64_t base = 0; base < rule.taps; base += thread_planes) {
-    Complex<T> next[thread_planes];
-    Complex<T> weight[thread_planes];
+  for (int i = 0; i < run - 1; ++i) window[i] = plane(i);
+  const auto add_taps = [&](std::int64_t base, int count) {
+    const auto finder = static_cast<int>(base & (warp_size - 1));
+    if (finder == 0) found = find_from(base + run - 1);
+    Complex<T> next[run];
+    Complex<T> weight[run];
 #pragma unroll
-    for (int j = 0; j < thread_planes; ++j) {
-      if (base + j >= rule.taps) break;
-      next[j] = plane(base + j + thread_planes - 1);
-      weight[j] = weights[rule.tap(base + j) * rule.coefficients];
+    for (int j = 0; j < run; ++j, weights += weight_step) {
+      if (j >= count) break;
+      next[j] = plane(finder + j);
+      weight[j] = __ldg(weights);
     }
 #pragma unroll
-    for (int j = 0; j < thread_planes; ++j) {
-      if (base + j >= rule.taps) break;
-      window[(j + thread_planes - 1) % thread_planes] = next[j];
+    for (int j = 0; j < run; ++j) {
+      if (j >= count) break;
+      window[(j + run - 1) % run] = next[j];
       const T real = weight[j].x;
       const T imaginary = sign * weight[j].y;
 #pragma unroll
-      for (int z = 0; z < thread_planes; ++z) {
-        const Complex<T> sample = window[(j + z) % thread_planes];
+      for (int z = 0; z < run; ++z) {
+        const Complex<T> sample = window[(j + z) % run];
         sums[z].x = fma(real, sample.x, fma(-imaginary, sample.y, sums[z].x));
         sums[z].y = fma(real, sample.y, fma(imaginary, sample.x, sums[z].y));
       }
     }
-  }
+  };
+  std::int64_t base = 0;
+  for (; base + run <= rule.taps; base += run) add_taps(base, run);
+  if (base < rule.taps) add_taps(base, static_cast<int>(rule.taps - base));
+  if (wanted != coefficient) return;
 #pragma unroll
-  for (int z = 0; z < thread_planes; ++z) {
+  for (int z = 0; z < run; ++z) {
     if (first + z < rule.planes) out[(first + z) * rule.coefficients + coefficient] = sums[z];
   }
 }
 
 template <class T>
 void launch_spectral(const SpectralConvolution& rule, const void* in, void* out, Stream stream) {
-  const std::int64_t runs = ceil_div(rule.planes, thread_planes);
+  constexpr int long_run = 8;
+  const bool is_flat = rule.planes == 1;
+  const std::int64_t runs = ceil_div(rule.planes, long_run);
   const std::int64_t warps = runs * ceil_div(rule.coefficients, warp_size);
-  launch(spectral_kernel<T>, {ceil_div(warps, block_warps), block_threads, 0, stream}, rule,
-         static_cast<const Complex<T>*>(in), static_cast<Complex<T>*>(out), static_cast<int>(runs));
+  launch(is_flat ? spectral_kernel<T, 1> : spectral_kernel<T, long_run>,
+         {ceil_div(warps, block_warps), block_threads, 0, stream}, rule, static_cast<const Complex<T>*>(in),
+         static_cast<Complex<T>*>(out), runs);
 }
 
 class CudaDeconvolution final : public DeconvolutionToolkit {
@@ -145,6 +171,23 @@ class CudaDeconvolution final : public DeconvolutionToolkit {
 
   void convolve(const SpectralConvolution& rule, const void* in, void* out, const Queue& queue) const override {
     (rule.precision == DType::float64 ? launch_spectral<double> : launch_spectral<float>)(rule, in, out, queue.stream);
+  }
+
+  [[nodiscard]] bool convolves_in_place() const override { return false; }
+
+  [[nodiscard]] Agreement compare(const Window& earlier, const Window& later, const Queue& queue) const override {
+    const Extents size = extents_of(earlier.region());
+    const std::int64_t blocks = std::min(ceil_div(size[slot_z] * size[slot_y], block_warps), compare_blocks);
+    const auto sum_as = [&]<class T>(T /*type*/, Agreement* sums) {
+      launch(compare_kernel<T>, {blocks, block_threads, 0, queue.stream}, reinterpret_cast<const T*>(earlier.data),
+             earlier.strides, reinterpret_cast<const T*>(later.data), later.strides, size, sums);
+    };
+    const std::vector<Agreement> of_warps = downloaded<Agreement>(blocks * block_warps, queue, [&](Agreement* sums) {
+      earlier.dtype == DType::float64 ? sum_as(double{}, sums) : sum_as(float{}, sums);
+    });
+    Agreement all;
+    for (const Agreement& each : of_warps) all += each;
+    return all;
   }
 };
 

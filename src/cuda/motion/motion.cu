@@ -3,6 +3,7 @@
 
 #include "core/arithmetic.hpp"
 #include "cuda/device/launch.cuh"
+#include "cuda/device/small_results.cuh"
 #include "cuda/motion/motion.hpp"
 #include "cuda/runtime/runtime.hpp"
 #include "plan/motion/motion_toolkit.hpp"
@@ -28,11 +29,6 @@ __global__ void __launch_bounds__(motion_threads)
                      map.out.begin[1] + std::int64_t{strip % down} * map_rows + threadIdx.x / warp_size,
                      map.out.begin[2] + std::int64_t{blockIdx.x % across} * warp_size + threadIdx.x % warp_size};
   if (place[1] < map.out.end[1] && place[2] < map.out.end[2]) map(plane / planes, place);
-}
-
-__device__ double sum_in_warp(double value) {
-  for (int distance = warp_size / 2; distance > 0; distance /= 2) value += __shfl_xor_sync(whole_warp, value, distance);
-  return value;
 }
 
 /// The rows of a tile that one warp takes, all of whose loads are under way together. A block takes a *band* of them.
@@ -114,7 +110,7 @@ __global__ void __launch_bounds__(motion_threads)
   float* const out = tiles + (std::int64_t{tile} * depth * height + rows.first) * width;
   for (int x = lane; x < width; x += warp_size) {
     const std::array samples = rows.column(x, patch.lengths[2]);
-    const float weight = along_x(x);
+    const float weight = along_x(x) * patch.scale;
 #pragma unroll
     for (int i = 0; i < WarpRows::count; ++i) {
       if (rows.first + i < depth * height)
@@ -247,18 +243,6 @@ Scratch uploaded(std::span<const T> values, const Queue& queue) {
   Scratch copy = queue.allocate(static_cast<std::int64_t>(values.size_bytes()));
   copy_bytes(values.data(), copy.get(), static_cast<std::int64_t>(values.size_bytes()), queue.stream);
   return copy;
-}
-
-/// What `make` writes on the device.
-template <class T, class Make>
-std::vector<T> downloaded(std::int64_t count, const Queue& queue, const Make& make) {
-  std::vector<T> values(count);
-  const std::int64_t bytes = count * std::int64_t{sizeof(T)};
-  const Scratch made = queue.allocate(bytes);
-  make(reinterpret_cast<T*>(made.get()));
-  copy_bytes(made.get(), values.data(), bytes, queue.stream);
-  synchronize(queue.stream);
-  return values;
 }
 
 class CudaMotion final : public MotionToolkit {

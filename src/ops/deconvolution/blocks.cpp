@@ -11,23 +11,23 @@ namespace tamis {
 namespace {
 
 /// How far a block reaches past its core. Each iteration carries the error at a cut two radii further, so that much is
-/// exact. But the error spreads as light diffuses, and with momentum as a wave does: past the second bound, it stayed
-/// below 2e-4 of the maximum for Gaussian, flat, skewed and long-tailed PSFs, in up to 100 iterations. Errors of
-/// several sweeps would add up, so those are exact.
+/// exact. But the error spreads as light diffuses: past the second bound, it stayed below 2e-4 of the maximum for
+/// Gaussian, flat, skewed and long-tailed PSFs, in up to 100 iterations. Errors of several sweeps would add up, so those
+/// are exact.
 std::int64_t halo_along(const LucyJob& job, std::size_t axis, std::int64_t iterations) {
   const std::int64_t radius = job.optics.psf.size[axis] / 2;
   const auto count = static_cast<double>(iterations);
   const double exact = 2 * static_cast<double>(radius) * count;
-  const double spread = job.optics.psf.width[axis] * (3 * std::sqrt(2 * count) + (job.accelerated ? count / 2 : 0));
+  const double spread = job.optics.psf.width[axis] * 3 * std::sqrt(2 * count);
   const double halo =
       iterations < job.iterations ? exact : std::min(exact, static_cast<double>(radius) + std::ceil(spread));
   return static_cast<std::int64_t>(std::min(halo, static_cast<double>(job.extents[slot_z + axis])));
 }
 
 /// It cuts the axis whose core is longest beside its halo, until the blocks fit.
-LucyBlocks shrunk_to_fit(const LucyJob& job, std::int64_t iterations, std::int64_t room) {
+LucyBlocks shrunk_to_fit(const LucyJob& job, std::int64_t iterations, std::int64_t room, bool in_place) {
   const PerSpatialSlot<std::int64_t> lengths{job.extents[slot_z], job.extents[slot_y], job.extents[slot_x]};
-  LucyBlocks blocks{lengths, lengths, iterations};
+  LucyBlocks blocks{lengths, lengths, iterations, in_place};
   PerSpatialSlot<std::int64_t> parts{1, 1, 1};
   while (block_bytes(job, blocks) > room) {
     std::optional<std::size_t> longest;
@@ -91,18 +91,20 @@ Region LucyBlocks::around(const Region& box, const LucyJob& job) const {
 }
 
 std::int64_t block_bytes(const LucyJob& job, const LucyBlocks& blocks) {
-  // The data and the estimate, and perhaps the previous one and a piece of a block that wraps around.
+  // The data and the estimate, and perhaps their history and a piece of a block that wraps around.
   const bool wraps = blocks.size != blocks.core && std::ranges::count(job.optics.border, Border::wrap) > 0;
-  const std::int64_t arrays = 2 + (job.accelerated ? 1 : 0) + (wraps ? 1 : 0);
+  const std::int64_t arrays = 2 + (job.accelerated ? 2 : 0) + (wraps ? 1 : 0);
   const auto [depth, height, width] = blocks.size;
-  return arrays * depth * height * width * size_of(job.optics.precision) + blur_bytes(job.optics, blocks.size);
+  return arrays * depth * height * width * size_of(job.optics.precision) + blur_bytes(job.optics, blocks.size, blocks.in_place);
 }
 
-LucyBlocks choose_blocks(const LucyJob& job, std::int64_t room) {
-  LucyBlocks best = shrunk_to_fit(job, 1, room);
+LucyBlocks choose_blocks(const LucyJob& job, std::int64_t room, bool in_place) {
+  LucyBlocks best = shrunk_to_fit(job, 1, room, in_place);
+  // Each momentum comes from sums over the whole volume.
+  if (job.accelerated && best.size != best.core) return best;
   for (std::int64_t iterations = 1; iterations < job.iterations;) {
     iterations = std::min(2 * iterations, job.iterations);
-    const LucyBlocks other = shrunk_to_fit(job, iterations, room);
+    const LucyBlocks other = shrunk_to_fit(job, iterations, room, in_place);
     if (block_bytes(job, other) <= room && work_of(job, other) < work_of(job, best)) best = other;
   }
   return best;

@@ -21,6 +21,8 @@ struct LucyBlocks {
   PerSpatialSlot<std::int64_t> size;
   PerSpatialSlot<std::int64_t> core;
   std::int64_t sweep_iterations;
+  /// As for `blur_bytes`.
+  bool in_place;
 
   /// The cores of one volume.
   [[nodiscard]] std::vector<Region> cores(const Region& volume) const;
@@ -32,6 +34,6 @@ struct LucyBlocks {
 std::int64_t block_bytes(const LucyJob& job, const LucyBlocks& blocks);
 
 /// The quickest that fit the room, or else the smallest that are still worth their overlap.
-LucyBlocks choose_blocks(const LucyJob& job, std::int64_t room);
+LucyBlocks choose_blocks(const LucyJob& job, std::int64_t room, bool in_place);
 
 }  // namespace tamis

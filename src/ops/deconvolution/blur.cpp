@@ -23,6 +23,7 @@ class GaussianBlur final : public Blur {
  public:
   GaussianBlur(const Optics& optics, const BlockSize& size, Workspace& workspace)
       : queue_(workspace.queue()),
+        size_(size),
         from_(workspace.allocate(whole(block_extents(size)), optics.precision)),
         to_(workspace.allocate(whole(block_extents(size)), optics.precision)) {
     const Description block{Shape("zyx", size), optics.precision};
@@ -32,17 +33,20 @@ class GaussianBlur final : public Blur {
       gaussian.border.set(block.shape.axes()[i], optics.border[i]);
     }
     kernel_ = workspace.prepare(make_program(block, {gaussian}), block.bytes() / 2 + tile_allowance);
-    work_ = {optics.precision, size, size[1], size[2], from_.window.data};
+  }
+
+  void visit(Visit /*visit*/, const std::function<void(const WorkPlanes&)>& stage) override {
+    stage({from_.window.dtype, size_, size_[1], size_[2], from_.window.data});
   }
 
   void apply(bool /*adjoint*/) override {
     kernel_->run(from_.window, to_.window, queue_);
     std::swap(from_, to_);
-    work_.samples = from_.window.data;
   }
 
  private:
   const Queue& queue_;
+  BlockSize size_;
   Block from_;
   Block to_;
   std::unique_ptr<Kernel> kernel_;
@@ -52,6 +56,11 @@ class GaussianBlur final : public Blur {
 RealArrays padded_planes(const Optics& optics, const BlockSize& size, std::int64_t planes) {
   const auto padded = [&](std::size_t i) { return next_fast_length(size[i] + optics.psf.size[i] / 2 * 2); };
   return {optics.precision, {1, padded(1), padded(2)}, planes};
+}
+
+/// The planes that are turned back from their spectra at a time, beside spectra that are convolved in place.
+std::int64_t run_planes(const BlockSize& size) {
+  return ceil_div(size[0], 8);
 }
 
 /// Planes go through FFTs, and their spectra are convolved directly along z. That takes one trip through memory where
@@ -67,20 +76,34 @@ class SpectralBlur final : public Blur {
     transfer_ = queue_.allocate(psf_planes.spectra_bytes());
     ffts.prepare(psf_planes, queue_)
         ->forward(centred_at_origin(optics.psf, psf_planes, workspace).window.data, transfer_.get());
-    for (Scratch& buffer : buffers_) buffer = queue_.allocate(planes.spectra_bytes());
-    fft_ = ffts.prepare(planes, queue_);
+    run_ = kernels_.convolves_in_place() ? run_planes(size) : size[0];
+    spectra_ = queue_.allocate(planes.spectra_bytes());
+    spare_ = queue_.allocate(padded_planes(optics, size, run_).spectra_bytes());
+    fft_ = ffts.prepare(padded_planes(optics, size, run_), queue_);
+    if (size[0] % run_ != 0) last_fft_ = ffts.prepare(padded_planes(optics, size, size[0] % run_), queue_);
     rule_ = {optics.precision, size[0], planes.coefficients(), optics.psf.size[0], border_[0], false, transfer_.get()};
-    work_ = {optics.precision, size, planes.lengths[1], planes.lengths[2], buffers_[0].get()};
+    work_ = {optics.precision, size, planes.lengths[1], planes.lengths[2]};
+  }
+
+  void visit(Visit visit, const std::function<void(const WorkPlanes&)>& stage) override {
+    work_.samples = spare_.get();
+    for (work_.first_plane = 0; work_.first_plane < rule_.planes; work_.first_plane += run_) {
+      work_.size[0] = std::min(run_, rule_.planes - work_.first_plane);
+      const RealFft& fft = work_.size[0] == run_ ? *fft_ : *last_fft_;
+      std::byte* const spectra = spectra_.get() + work_.first_plane * rule_.coefficients * 2 * size_of(rule_.precision);
+      if (visit != Visit::writes) fft.inverse(spectra, work_.samples);
+      stage(work_);
+      if (visit == Visit::reads) continue;
+      kernels_.extend(work_, border_[1], border_[2], queue_);
+      fft.forward(work_.samples, spectra);
+    }
   }
 
   void apply(bool adjoint) override {
     rule_.adjoint = adjoint;
-    kernels_.extend(work_, border_[1], border_[2], queue_);
-    fft_->forward(buffers_[0].get(), buffers_[1].get());
-    kernels_.convolve(rule_, buffers_[1].get(), buffers_[0].get(), queue_);
-    fft_->inverse(buffers_[0].get(), buffers_[1].get());
-    std::swap(buffers_[0], buffers_[1]);
-    work_.samples = buffers_[0].get();
+    if (kernels_.convolves_in_place()) return kernels_.convolve(rule_, spectra_.get(), spectra_.get(), queue_);
+    kernels_.convolve(rule_, spectra_.get(), spare_.get(), queue_);
+    std::swap(spectra_, spare_);
   }
 
  private:
@@ -108,23 +131,30 @@ class SpectralBlur final : public Blur {
   const DeconvolutionToolkit& kernels_;
   PerSpatialSlot<Border> border_;
   Scratch transfer_;
-  std::array<Scratch, 2> buffers_;
+  Scratch spectra_;
+  /// For a run of planes.
+  Scratch spare_;
+  std::int64_t run_ = 1;
   std::unique_ptr<RealFft> fft_;
+  /// For a shorter run at the end.
+  std::unique_ptr<RealFft> last_fft_;
   SpectralConvolution rule_;
+  WorkPlanes work_;
 };
 
 }  // namespace
 
-std::int64_t blur_bytes(const Optics& optics, const BlockSize& size) {
+std::int64_t blur_bytes(const Optics& optics, const BlockSize& size, bool in_place) {
   if (optics.psf.weights.empty())
     return count(block_extents(size)) * size_of(optics.precision) * 5 / 2 + tile_allowance;
-  const auto with_scratch = [](const RealArrays& planes, int copies) {
-    return copies * planes.spectra_bytes() + likely_scratch_bytes(planes);
+  const auto with_scratch = [](const RealArrays& planes) {
+    return planes.spectra_bytes() + likely_scratch_bytes(planes);
   };
   const RealArrays psf_planes = padded_planes(optics, size, optics.psf.size[0]);
-  const std::int64_t preparing = with_scratch(psf_planes, 1) + 16 * std::ssize(optics.psf.weights);
-  return psf_planes.spectra_bytes() + std::max(preparing, with_scratch(padded_planes(optics, size, size[0]), 2)) +
-         tile_allowance;
+  const std::int64_t preparing = with_scratch(psf_planes) + 16 * std::ssize(optics.psf.weights);
+  const std::int64_t blurring = padded_planes(optics, size, size[0]).spectra_bytes() +
+                                with_scratch(padded_planes(optics, size, in_place ? run_planes(size) : size[0]));
+  return psf_planes.spectra_bytes() + std::max(preparing, blurring) + tile_allowance;
 }
 
 double blur_cost(const Optics& optics) {

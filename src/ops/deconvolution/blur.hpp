@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 
 #include "ops/deconvolution/psf.hpp"
@@ -18,21 +19,21 @@ struct Optics {
   DType precision;
 };
 
-/// For blocks of one size, each of which has the border on all its sides. It holds the work planes.
+/// For blocks of one size, each of which has the border on all its sides. It holds the block in a form of its own.
 class Blur {
  public:
+  /// Whether a visit finds the block in the work planes, and whether the block becomes what it leaves there.
+  enum class Visit { writes, changes, reads };
+
   virtual ~Blur() = default;
 
-  /// Where the block is, which changes with each blur.
-  [[nodiscard]] const WorkPlanes& work() const { return work_; }
+  /// Calls `stage` for each run of planes.
+  virtual void visit(Visit visit, const std::function<void(const WorkPlanes&)>& stage) = 0;
   virtual void apply(bool adjoint) = 0;
-
- protected:
-  WorkPlanes work_;
 };
 
-/// What one takes of the room.
-std::int64_t blur_bytes(const Optics& optics, const PerSpatialSlot<std::int64_t>& size);
+/// What one takes of the room. `in_place` is the toolkit's `convolves_in_place`.
+std::int64_t blur_bytes(const Optics& optics, const PerSpatialSlot<std::int64_t>& size, bool in_place);
 /// The multiply-adds that one blur is worth, per sample.
 double blur_cost(const Optics& optics);
 

@@ -70,6 +70,10 @@ PerSpatialSlot<std::int64_t> centre_of(const Builder& builder, const Psf& psf,
 }
 
 Psf measured_psf(const Builder& builder, const Array& array, std::optional<Deconvolve::Center> choice) {
+  if (array.shape().count() >= max_table_size) {
+    builder.refuse("psf"_option, " has ", array.shape().count(), " samples, and the limit is ", max_table_size - 1,
+                   "; crop it around one bead");
+  }
   auto [extents, weights] = given_array(builder, "psf"_option, array);
   check_cover(builder, "psf"_option, extents);
   const auto [least, most] = std::ranges::minmax(weights);

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include "plan/reduction.hpp"
+#include "ops/statistics/block_range.hpp"
 #include "plan/toolkits.hpp"
 
 namespace tamis {
@@ -48,11 +48,12 @@ class LucyRun {
   LucyRun(const LucyJob& job, Workspace& workspace)
       : job_(job),
         workspace_(workspace),
-        blocks_(choose_blocks(job, workspace.room())),
+        kernels_(*workspace.engine().toolkits().deconvolution),
+        blocks_(choose_blocks(job, workspace.room(), kernels_.convolves_in_place())),
         blur_(make_blur(job.optics, blocks_.size, workspace)) {
     if (blocks_.sweep_iterations >= job.iterations) return;
     for (std::vector<Workspace::Image>& state : spools_) {
-      state.resize(job.accelerated ? 2 : 1);
+      state.resize(state_arrays());
       for (Workspace::Image& image : state) image = workspace.spool(in_first_volume(job.extents), job.optics.precision);
     }
   }
@@ -67,6 +68,7 @@ class LucyRun {
       scale_to(largest);
     }
     for (std::int64_t first = 0; first < job_.iterations; first += blocks_.sweep_iterations) {
+      take_momentum();
       for (const Region& core : cores) {
         const Block data = read(0, blocks_.around(core, job_), job_.extents);
         if (cores.size() == 1) scale_to(maximum_of(data));
@@ -77,6 +79,12 @@ class LucyRun {
   }
 
  private:
+  using Kind = LucyStage::Kind;
+  using Visit = Blur::Visit;
+
+  /// The estimate, and perhaps the previous one and the last correction.
+  [[nodiscard]] std::size_t state_arrays() const { return job_.accelerated ? 3 : 1; }
+
   // The spools hold one volume.
   static Extents in_first_volume(Extents extents) {
     extents[slot_t] = extents[slot_c] = 1;
@@ -91,20 +99,10 @@ class LucyRun {
     return read_wrapped(workspace_, image, box, extents, job_.optics.precision);
   }
 
-  /// Of the finite samples and 0.
-  [[nodiscard]] double maximum_of(const Block& block) const {
-    const Region box = whole(extents_of(block.window.region()));
-    const std::unique_ptr<Reducer> reducer = workspace_.engine().start({Tally{}, box, block.window.dtype});
-    reducer->add(dense_window(block.window.data, block.window.dtype, box), box, workspace_.queue());
-    const Summary tally = reducer->finish(workspace_.queue());
-    if (tally[Tally::finite] == 0) return 0;
-    return std::max(0.0, static_cast<double>(value_of_key(tally[Tally::greatest], block.window.dtype)));
-  }
+  [[nodiscard]] double maximum_of(const Block& block) const { return block_range(workspace_, block).high; }
 
   void scale_to(double largest) {
-    // The scale itself has to be a number of the working type.
-    const int most = job_.optics.precision == DType::float64 ? 1000 : 120;
-    stage_.scale = largest > 0 ? std::ldexp(1.0, std::clamp(-std::ilogb(largest), -most, most)) : 1;
+    stage_.scale = normalizing_scale(largest, job_.optics.precision);
     stage_.least_divisor = least_divisor * (largest > 0 ? largest * stage_.scale : 1);
   }
 
@@ -113,24 +111,32 @@ class LucyRun {
     const bool is_first = iterations.begin == 0;
     const bool is_last = iterations.end == job_.iterations;
     std::vector<Block> state;
-    for (std::size_t i = 0; i < (job_.accelerated ? 2 : 1); ++i) {
+    for (std::size_t i = 0; i < state_arrays(); ++i) {
       state.push_back(!is_first ? read(spools_[0][i], in_first_volume(box), in_first_volume(job_.extents))
                       : i == 0 && is_last && box == core ? workspace_.blank(workspace_.result(), box)
                                                          : workspace_.allocate(box, job_.optics.precision));
     }
     stage_.data = data.window.data;
     stage_.estimate = state.front().window.data;
-    stage_.previous = job_.accelerated ? state.back().window.data : nullptr;
+    stage_.previous = state[job_.accelerated ? 1 : 0].window.data;
+    stage_.correction = job_.accelerated ? state.back().window.data : nullptr;
 
-    run(is_first ? LucyStage::Kind::start : LucyStage::Kind::resume);
-    for (std::int64_t i = iterations.begin; i < iterations.end; ++i) {
+    run(is_first ? Kind::start : Kind::resume, Visit::writes);
+    for (std::int64_t next = iterations.begin + 1; next <= iterations.end; ++next) {
       blur_->apply(false);
-      run(LucyStage::Kind::divide);
+      run(Kind::divide, Visit::changes);
       blur_->apply(true);
-      // Biggs and Andrews estimate the step from sums over the whole image. It keeps close to this, which every block
-      // knows.
-      stage_.momentum = static_cast<double>(i + 1) / static_cast<double>(i + 4);
-      run(i + 1 == job_.iterations ? LucyStage::Kind::finish : LucyStage::Kind::multiply);
+      if (next == job_.iterations) {
+        run(Kind::finish, Visit::reads);
+      } else if (!job_.accelerated) {
+        run(Kind::multiply, next < iterations.end ? Visit::changes : Visit::reads);
+      } else {
+        accelerate(box, core);
+        if (next < iterations.end) {
+          take_momentum();
+          run(Kind::resume, Visit::writes);
+        }
+      }
       done_ += share_;
       workspace_.advance(std::min(done_, 1.0));
     }
@@ -144,18 +150,45 @@ class LucyRun {
     }
   }
 
-  void run(LucyStage::Kind kind) {
+  void run(Kind kind, Visit visit) {
     stage_.kind = kind;
-    workspace_.engine().toolkits().deconvolution->run(stage_, blur_->work(), workspace_.queue());
+    blur_->visit(visit, [&](const WorkPlanes& work) { kernels_.run(stage_, work, workspace_.queue()); });
+  }
+
+  /// Corrects the block, and adds up how far its core's last two corrections agree.
+  void accelerate(const Region& box, const Region& core) {
+    stage_.kind = Kind::accelerate;
+    const Window later = dense_window(static_cast<std::byte*>(stage_.correction), job_.optics.precision, box);
+    blur_->visit(Visit::reads, [&](const WorkPlanes& work) {
+      kernels_.run(stage_, work, workspace_.queue());
+      Region planes = box;
+      planes[slot_z].begin += work.first_plane;
+      planes[slot_z].end = planes[slot_z].begin + work.size[0];
+      planes[slot_y].end = planes[slot_y].begin + work.rows;
+      planes[slot_x].end = planes[slot_x].begin + work.columns;
+      Region part = core;
+      part[slot_z] = {std::max(core[slot_z].begin, planes[slot_z].begin), std::min(core[slot_z].end, planes[slot_z].end)};
+      if (part[slot_z].begin >= part[slot_z].end) return;
+      const Window earlier = dense_window(static_cast<std::byte*>(work.samples), work.precision, planes);
+      agreement_ += kernels_.compare(earlier.narrowed(part), later.narrowed(part), workspace_.queue());
+    });
+  }
+
+  /// Biggs and Andrews' rule. It is 0 until there are two corrections.
+  void take_momentum() {
+    const auto [product, square] = std::exchange(agreement_, {});
+    stage_.momentum = product > 0 && square > 0 ? std::fmin(product / square, 1) : 0;
   }
 
   const LucyJob& job_;
   Workspace& workspace_;
+  const DeconvolutionToolkit& kernels_;
   LucyBlocks blocks_;
   std::unique_ptr<Blur> blur_;
   /// The estimates that a sweep reads, and those that it writes.
   std::array<std::vector<Workspace::Image>, 2> spools_;
   LucyStage stage_;
+  Agreement agreement_;
   /// Of one iteration of one block in the whole work.
   double share_ = 0;
   double done_ = 0;
@@ -164,7 +197,7 @@ class LucyRun {
 class RichardsonLucy final : public Procedure {
  public:
   explicit RichardsonLucy(LucyJob job)
-      : job_(std::move(job)), least_bytes_(block_bytes(job_, choose_blocks(job_, 0))) {}
+      : job_(std::move(job)), least_bytes_(block_bytes(job_, choose_blocks(job_, 0, false))) {}
 
   [[nodiscard]] std::int64_t least_bytes() const override { return least_bytes_; }
 

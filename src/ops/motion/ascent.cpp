@@ -12,6 +12,9 @@ namespace {
 /// The blur at which frames are scored, which leaves out most of their noise.
 constexpr int scoring_blur = 1;
 
+/// Or so faint or strong that float32 may have lost some of its powers.
+bool is_blank(double energy) { return !(energy > 1e-20 && energy < 1e30); }
+
 double trace_of(const Slope& slope) {
   return slope.curvature[Slope::entry(0, 0)] + slope.curvature[Slope::entry(1, 1)] + slope.curvature[Slope::entry(2, 2)];
 }
@@ -41,8 +44,8 @@ Displacement newton_step(const Slope& slope) {
 }  // namespace
 
 Ascent::Ascent(std::span<const Slope> slopes)
-    : is_fixed_blank(!std::isnormal(slopes[scoring_blur].fixed_energy)),
-      is_moving_blank(!std::isnormal(slopes[scoring_blur].moving_energy)) {
+    : is_fixed_blank(is_blank(slopes[scoring_blur].fixed_energy)),
+      is_moving_blank(is_blank(slopes[scoring_blur].moving_energy)) {
   if (is_fixed_blank || is_moving_blank) return;
   const Slope& scored = slopes[scoring_blur];
   score = std::clamp(trace_of(scored) / std::sqrt(scored.fixed_energy * scored.moving_energy), 0.0, 1.0);

@@ -5,6 +5,8 @@
 #include <span>
 
 #include "core/samples.hpp"
+#include "ops/motion/boxes.hpp"
+#include "ops/statistics/block_range.hpp"
 #include "plan/index_or_name.hpp"
 #include "plan/second_input.hpp"
 
@@ -48,6 +50,17 @@ Branch mean_along(Builder& builder, const Branch& image, Axis axis) {
 }
 
 }  // namespace
+
+float scale_of(const Guide& guide, Interval frames, const Triple& lengths, Workspace& workspace, std::int64_t room) {
+  double largest = 0;
+  for_each_fitting(
+      guide.box(frames, {}, lengths), 1, [&](const Region& box) { return float_bytes(box) <= std::min(room, gib); },
+      [&](const Region& box) {
+        const Range range = block_range(workspace, workspace.read(guide.image, box, DType::float32));
+        largest = std::max({largest, -range.low, range.high});
+      });
+  return static_cast<float>(normalizing_scale(largest, DType::float32));
+}
 
 Comparison plan_comparison(Builder& builder, const Reference& to, const std::optional<IndexOrName>& channel) {
   const Description given = builder.image();

@@ -44,6 +44,9 @@ struct Comparison {
   std::vector<NodeId> others;
 };
 
+/// The power of two that brings the largest finite sample of some frames near 1. It takes up to `room` bytes.
+float scale_of(const Guide& guide, Interval frames, const Triple& lengths, Workspace& workspace, std::int64_t room);
+
 /// It leaves the builder at the image.
 Comparison plan_comparison(Builder& builder, const Reference& to, const std::optional<IndexOrName>& channel);
 

@@ -20,12 +20,12 @@ namespace {
 
 /// An axis is halved while it is this long.
 constexpr std::int64_t least_halved = 24;
-constexpr int flow_iterations = 5;
+constexpr int flow_iterations = 7;
 /// The field is smoothed by this share of the window's sigma. The steps restore the detail that the images support.
-constexpr double field_smoothing = 0.8;
+constexpr double field_smoothing = 0.65;
 constexpr double flow_truncate = 3;
 /// One over the variance, in samples squared, that a step is expected to have.
-constexpr double step_precision = 30;
+constexpr double step_precision = 45;
 constexpr std::int64_t least_flow_box = 8;
 constexpr Triple ones{1, 1, 1};
 constexpr Triple twos{2, 2, 2};
@@ -93,6 +93,7 @@ class FlowRun {
       total_ += static_cast<double>(comparison.frames * cells) * flow_iterations;
     }
     batch_ = std::clamp<std::int64_t>(std::min(allowance_, toolkit_.batch_bytes()) / frame_bytes, 1, comparison.frames);
+    scale_ = scale_of(comparison.moving, {0, comparison.frames}, comparison.lengths, workspace, working_bytes_);
     // The coarse levels are the first to get memory, since they would make the most small reads.
     for (std::size_t number = plan.levels.size(); number-- > 0;) levels_.push_back(make_level(number));
     std::ranges::reverse(levels_);
@@ -268,7 +269,7 @@ class FlowRun {
           apply<WarpedImage>(Volumes(source.window), lengths, Volumes(field.window), Volumes(warped.window));
           const Block target = fixed.read(samples_of(cells));
           const Block sums = level.sums.blank(cells);
-          apply<CellSums>(Volumes(target.window), Volumes(warped.window), Volumes(sums.window));
+          apply<CellSums>(Volumes(target.window), Volumes(warped.window), scale_, Volumes(sums.window));
           level.sums.write(sums);
           done_ += static_cast<double>(count(extents_of(cells)) / flow_sums(plan_.rank));  // NOLINT(bugprone-integer-division)
         });
@@ -334,6 +335,7 @@ class FlowRun {
   std::int64_t batch_ = 1;
   std::int64_t frames_ = 1;
   std::vector<Level> levels_;
+  float scale_ = 1;
   /// In cells times iterations.
   double total_ = 0;
   double done_ = 0;
@@ -355,7 +357,7 @@ class FlowSearch final : public Procedure {
 
   [[nodiscard]] double cost() const override {
     const Comparison& comparison = plan_.comparison;
-    return (plan_.rank == 3 ? 8000 : 4000) * static_cast<double>(comparison.frames * product(comparison.lengths));
+    return (plan_.rank == 3 ? 11000 : 5500) * static_cast<double>(comparison.frames * product(comparison.lengths));
   }
 
   std::optional<Table> run(Workspace& workspace) const override {

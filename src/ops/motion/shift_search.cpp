@@ -51,10 +51,10 @@ class Overlap {
     return place;
   }
 
-  [[nodiscard]] Patch patch(const Volumes& frames, std::int64_t frame, const Triple& tile, bool is_fixed) const {
+  [[nodiscard]] Patch patch(const Volumes& frames, std::int64_t frame, const Triple& tile, bool is_fixed, float scale) const {
     const Triple begin = corner(tile, is_fixed);
     const Triple end = corner({tile[0] + 1, tile[1] + 1, tile[2] + 1}, is_fixed);
-    Patch result{frames.at(frame, begin), frames.plane_stride, frames.row_stride, {}, {}};
+    Patch result{frames.at(frame, begin), frames.plane_stride, frames.row_stride, {}, {}, scale};
     for (std::size_t axis = 0; axis < 3; ++axis) {
       result.lengths[axis] = static_cast<std::int32_t>(end[axis] - begin[axis]);
       result.leans[axis] = static_cast<float>(fraction[axis] / (is_fixed ? 2 : -2));
@@ -186,8 +186,8 @@ class ShiftSearch::Batch {
       for (std::int64_t z = first[0]; z < end[0]; ++z) {
         for (std::int64_t y = first[1]; y < end[1]; ++y) {
           for (std::int64_t x = first[2]; x < end[2]; ++x) {
-            patches.push_back(overlaps[i].patch(fixed_frames, matches[i]->fixed_frame - matches[0]->fixed_frame, {z, y, x}, true));
-            patches.push_back(overlaps[i].patch(moving_frames, matches[i]->moving_frame - matches[0]->moving_frame, {z, y, x}, false));
+            patches.push_back(overlaps[i].patch(fixed_frames, matches[i]->fixed_frame - matches[0]->fixed_frame, {z, y, x}, true, matches[i]->fixed_scale));
+            patches.push_back(overlaps[i].patch(moving_frames, matches[i]->moving_frame - matches[0]->moving_frame, {z, y, x}, false, matches[i]->moving_scale));
           }
         }
       }
@@ -307,6 +307,28 @@ std::int64_t ShiftSearch::least_piece_bytes() const { return std::max(4 * produc
 std::int64_t ShiftSearch::least_bytes() const { return tile_bytes() + sums_bytes() + least_piece_bytes(); }
 
 void ShiftSearch::run(std::span<Match> matches, Workspace& workspace, const std::function<void(double)>& advance) const {
+  run_batches(matches, workspace, advance);
+  // Samples that are very large or very small look blank. That is rare, so only blank frames are measured.
+  std::map<std::pair<const Guide*, std::int64_t>, float> scales;
+  const auto rescale = [&](const Guide& guide, std::int64_t frame, float& scale) {
+    const auto [known, is_new] = scales.try_emplace({&guide, frame});
+    if (is_new) known->second = scale_of(guide, {frame, frame + 1}, lengths_, workspace, workspace.room());
+    return std::exchange(scale, known->second) != known->second;
+  };
+  std::vector<Match*> rescaled;
+  std::vector<Match> again;
+  for (Match& match : matches) {
+    const bool has_new_fixed = match.is_fixed_blank && rescale(fixed_, match.fixed_frame, match.fixed_scale);
+    const bool has_new_moving = match.is_moving_blank && rescale(moving_, match.moving_frame, match.moving_scale);
+    if (!has_new_fixed && !has_new_moving) continue;
+    rescaled.push_back(&match);
+    again.push_back(match);
+  }
+  run_batches(again, workspace, [&](double /*done*/) { advance(1); });
+  for (std::size_t i = 0; i < again.size(); ++i) *rescaled[i] = again[i];
+}
+
+void ShiftSearch::run_batches(std::span<Match> matches, Workspace& workspace, const std::function<void(double)>& advance) const {
   if (matches.empty()) return;
   Batch batch(*this, workspace, std::ssize(matches));
   for (std::int64_t first = 0; first < std::ssize(matches);) {

@@ -23,6 +23,9 @@ struct Match {
   Displacement shift{};
   /// The correlation of their gradients where they overlap, from 0 to 1.
   double score = 0;
+  /// Frames are compared at these multiples of their samples, and are blank too if that is too far from 1.
+  float fixed_scale = 1;
+  float moving_scale = 1;
   bool is_fixed_blank = false;
   bool is_moving_blank = false;
 };
@@ -44,6 +47,8 @@ class ShiftSearch {
     Triple factors;
     Triple tiles;
   };
+
+  void run_batches(std::span<Match> matches, Workspace& workspace, const std::function<void(double)>& advance) const;
 
   /// For one pair of tiles, on its way through the transform.
   [[nodiscard]] std::int64_t tile_bytes() const;

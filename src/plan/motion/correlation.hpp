@@ -21,6 +21,8 @@ struct Patch {
   std::array<std::int32_t, 3> lengths;
   /// How far the fade is moved, so that it follows the content of two patches that are a fraction of a sample apart.
   std::array<float, 3> leans;
+  /// Of its samples, so that their powers stay within float32.
+  float scale;
 };
 
 /// The weights along one axis of a patch. Fades are short, since what lies under them counts less.

@@ -115,6 +115,8 @@ template <int rank>
 struct CellSums {
   Volumes fixed;
   Volumes warped;
+  /// Of their samples, so that the products stay within float32.
+  float scale;
   Volumes out;
 
   constexpr void operator()(std::int64_t frame, const Triple& cell) const {
@@ -132,12 +134,12 @@ struct CellSums {
     const float* const b = warped.at(frame, place);
     // The gradient of the mean of the two, and then the residual.
     std::array<float, rank + 1> terms{};
-    float all = terms[rank] = *a - *b;
+    float all = terms[rank] = scale * (*a - *b);
     for (int i = 0; i < rank; ++i) {
       const int axis = i + 3 - rank;
       const int back = place[axis] > warped.begin[axis] ? 1 : 0;
       const int on = place[axis] + 1 < warped.end[axis] ? 1 : 0;
-      terms[i] = (back + on == 2 ? 0.25F : 0.5F) * ((a[on * fixed.stride(axis)] - a[-back * fixed.stride(axis)]) +
+      terms[i] = scale * (back + on == 2 ? 0.25F : 0.5F) * ((a[on * fixed.stride(axis)] - a[-back * fixed.stride(axis)]) +
                                                     (b[on * warped.stride(axis)] - b[-back * warped.stride(axis)]));
       all += terms[i];
     }

@@ -54,9 +54,7 @@ struct Volumes {
 };
 
 /// A sample that is not finite says nothing about motion, and is left out.
-constexpr bool is_present(float sample) {
-  return sample >= std::numeric_limits<float>::lowest() && sample <= std::numeric_limits<float>::max();
-}
+constexpr bool is_present(float sample) { return sample * 0 == 0; }
 
 inline constexpr float missing_sample = std::numeric_limits<float>::quiet_NaN();
 

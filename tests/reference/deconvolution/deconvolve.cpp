@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 
 #include "core/samples.hpp"
@@ -35,8 +36,9 @@ Array odd_psf(const Array& given, bool mirrored) {
   return odd;
 }
 
-/// For each sample, the largest finite value of its time point and channel.
-std::vector<double> volume_maxima(const Shape& shape, const std::vector<double>& values) {
+/// For each sample, the finite values of its time point and channel, combined one by one with 0.
+template <class Combine>
+std::vector<double> over_volumes(const Shape& shape, const std::vector<double>& values, Combine combine) {
   const auto volume_of = [&](std::int64_t position) {
     std::int64_t volume = 0;
     for (std::size_t i = shape.rank(); i-- > 0; position /= shape.lengths()[i]) {
@@ -44,13 +46,22 @@ std::vector<double> volume_maxima(const Shape& shape, const std::vector<double>&
     }
     return volume;
   };
-  std::vector<double> largest(shape.length(Axis::t) * shape.length(Axis::c));
+  std::vector<double> totals(shape.length(Axis::t) * shape.length(Axis::c));
   for (std::int64_t i = 0; i < shape.count(); ++i) {
-    if (std::isfinite(values[i])) largest[volume_of(i)] = std::max(largest[volume_of(i)], values[i]);
+    if (std::isfinite(values[i])) totals[volume_of(i)] = combine(totals[volume_of(i)], values[i]);
   }
-  std::vector<double> maxima(values.size());
-  for (std::int64_t i = 0; i < shape.count(); ++i) maxima[i] = largest[volume_of(i)];
-  return maxima;
+  std::vector<double> spread(values.size());
+  for (std::int64_t i = 0; i < shape.count(); ++i) spread[i] = totals[volume_of(i)];
+  return spread;
+}
+
+std::vector<double> volume_maxima(const Shape& shape, const std::vector<double>& values) {
+  return over_volumes(shape, values, std::ranges::max);
+}
+
+std::vector<double> volume_products(const Shape& shape, std::vector<double> a, const std::vector<double>& b) {
+  std::ranges::transform(a, b, a.begin(), std::multiplies());
+  return over_volumes(shape, a, std::plus());
 }
 
 Image deconvolved(const Image& image, const Deconvolve& options) {
@@ -71,19 +82,26 @@ Image deconvolved(const Image& image, const Deconvolve& options) {
   const std::vector<double> largest = volume_maxima(shape, data);
   std::vector<double> estimate = data;
   std::vector<double> ahead = data;
+  std::vector<double> added(data.size());
   for (std::int64_t k = 1; k <= options.iterations; ++k) {
     std::vector<double> ratio = blurred(ahead, false);
     for (std::size_t i = 0; i < data.size(); ++i) {
       ratio[i] = is_missing(i) ? 1 : ratio[i] == 0 || ratio[i] < 1e-6 * largest[i] ? 0 : data[i] / ratio[i];
     }
-    const std::vector<double> correction = blurred(ratio, true);
-    const double step =
-        options.method == Deconvolve::Method::rl ? 0 : static_cast<double>(k) / static_cast<double>(k + 3);
+    std::vector<double> next = blurred(ratio, true);
+    const std::vector<double> added_before = added;
     for (std::size_t i = 0; i < data.size(); ++i) {
-      const double next = ahead[i] * correction[i];
-      ahead[i] = std::max(next + step * (next - estimate[i]), next / 2);
-      estimate[i] = next;
+      next[i] *= ahead[i];
+      added[i] = (next[i] - ahead[i]) / largest[i];
     }
+    const std::vector<double> product = volume_products(shape, added_before, added);
+    const std::vector<double> square = volume_products(shape, added_before, added_before);
+    for (std::size_t i = 0; i < data.size(); ++i) {
+      const bool is_plain = options.method == Deconvolve::Method::rl || square[i] == 0;
+      const double step = is_plain ? 0 : std::clamp(product[i] / square[i], 0.0, 1.0);
+      ahead[i] = std::max(next[i] + step * (next[i] - estimate[i]), next[i] / 2);
+    }
+    estimate = next;
   }
   Image result{{shape, working_type(image.description.dtype)}, estimate, volume_maxima(shape, estimate)};
   for (std::size_t i = 0; i < data.size(); ++i) {
@@ -94,7 +112,7 @@ Image deconvolved(const Image& image, const Deconvolve& options) {
 }
 
 Operation random_deconvolve(test::Random& random, const Description& image) {
-  Deconvolve options{.iterations = random.integer(1, 3),
+  Deconvolve options{.iterations = random.integer(1, 4),
                      .method = random.pick({Deconvolve::Method::rl, Deconvolve::Method::accelerated})};
   const auto spatial = std::ranges::count_if(image.shape.axes(), is_spatial);
   if (random.chance(0.25)) {
