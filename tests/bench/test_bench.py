@@ -61,6 +61,12 @@ def test_the_light_sheet_and_its_peer_both_find_the_beads(bench):
     assert result["verdicts"][0]["ratio"] > 0
 
 
+def test_object_rows_and_the_nuclei_are_right(bench):
+    results = bench("--rows", "A15,A16,J1", "--peers", "SciPy")
+    assert [result["workload"].split()[0] for result in results] == ["spots", "distance", "label", "measure", "nuclei"]
+    assert all(result["error"] <= 1 for result in results)
+
+
 def test_wrong_results_and_exceptions_are_reported_and_the_rest_still_runs(bench):
     results = bench("--rows", "C2,C6,C7", "--match", "float32", "--no-peers", start=("-c", SABOTAGED), status=1)
     last = {result["row"]: result for result in results}

@@ -229,6 +229,18 @@ class HugeObjects : public OnEachDevice {
     return array;
   }
 
+  /// For an operation that looks only a little way, the last planes are those of a short stack.
+  void check_last_planes(const std::function<double(const Place&)>& value,
+                         const std::function<Operation(const Array&)>& operation) const {
+    const auto last_planes = [&](std::int64_t depth) {
+      const Index lengths{depth, past_32_bits_.lengths()[1], past_32_bits_.lengths()[2]};
+      const Array in = stack(past_32_bits_.with_lengths(lengths), value);
+      const Array out = apply(in, {operation(in)}, context());
+      return copy(out.view().part({depth - 2}, {2, lengths[1], lengths[2]}), Device::cpu());
+    };
+    EXPECT_TRUE(same_bits(last_planes(past_32_bits_.lengths()[0]), last_planes(6)));
+  }
+
   const Shape past_32_bits_{"zyx", {4100, 1030, 1022}};
 };
 
@@ -265,6 +277,17 @@ TEST_P(HugeObjects, OneObjectOfMoreSamplesThanThirtyTwoBitsCount) {
   EXPECT_EQ(table.numbers("x"), std::vector{510.5});
   EXPECT_EQ(table.numbers("sum"), std::vector{254 * count});
   EXPECT_NEAR(table.numbers("std").at(0), 1, 1e-15);
+}
+
+bool is_on_lattice(const Place& p) { return p[2] == 0 && p[3] % 13 == 0 && p[4] % 11 == 0; }
+
+TEST_P(HugeObjects, DistancesPastThirtyTwoBits) {
+  check_last_planes(std::not_fn(is_on_lattice), [](const Array&) { return Distance{}; });
+}
+
+TEST_P(HugeObjects, WatershedPastThirtyTwoBits) {
+  check_last_planes([](const Place& p) { return is_on_lattice(p) ? 1 + (p[3] + p[4]) % 255 : 0; },
+                    [](const Array& in) { return Watershed{.seeds = in}; });
 }
 
 // The host goes through every object, which takes a minute on any device.
