@@ -77,7 +77,7 @@ HeldImages::Image HeldImages::allocate(const Description& description) const {
 }
 
 HeldImages::Image HeldImages::new_spool(const Description& description) {
-  const auto spool = std::make_shared<Spool>(description, Access().order);
+  const auto spool = std::make_shared<Spool>(description, Access().order, Executor(context_, Device::cpu()));
   log.notes.push_back(spool_note("image between two phases", description));
   return {{{}, spool, spool.get()}};
 }

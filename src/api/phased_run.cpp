@@ -184,7 +184,7 @@ class PhasedRun {
       if (home != nullptr && home->view) continue;
       const bool in_memory = fits_in_memory(node);
       if (!in_memory && home != nullptr && is_read_by_the_box(home->source->access())) continue;
-      trips_.keep(node, in_memory, label(text(phase.operation, ", its input"), kept++, all));
+      trips_.keep(node, in_memory, label(text(procedure_name(), ", its input"), kept++, all));
     }
     images_.release([&](NodeId node) { return std::ranges::count(inputs, node) > 0 || is_needed_later(node); });
     if (work.result) {
@@ -195,9 +195,23 @@ class PhasedRun {
         images_.provide(*work.result, program_.nodes[*work.result].step, fits_in_memory(*work.result));
       }
     }
-    TripLabel rest = label(std::string(phase.operation), kept, all);
+    TripLabel rest = label(procedure_name(), kept, all);
     rest.progress.high = is_result_made_ ? 1 : label("").progress.high;
     report(phase, trips_.perform(phase, work, rest));
+  }
+
+  /// It is numbered where one operation runs several in a row.
+  [[nodiscard]] std::string procedure_name() const {
+    const std::span phases(program_.phases);
+    const std::string_view operation = phases[phase_].operation;
+    const auto is_part = [&](std::size_t number) {
+      return phases[number].operation == operation && std::holds_alternative<Performing>(phases[number].work);
+    };
+    std::size_t begin = phase_;
+    std::size_t end = phase_ + 1;
+    while (begin > 0 && is_part(begin - 1)) --begin;
+    while (end < phases.size() && is_part(end)) ++end;
+    return end - begin == 1 ? std::string(operation) : text(operation, ", part ", phase_ - begin + 1, " of ", end - begin);
   }
 
   [[nodiscard]] bool gives_table() const { return !program_.result && phase_ + 1 == program_.phases.size(); }

@@ -85,7 +85,7 @@ std::int64_t RunWorkspace::room() const {
 
 Workspace::Image RunWorkspace::spool(const Extents& extents, DType dtype) {
   const Description description{Shape("tczyx", extents), dtype};
-  const auto file = std::make_shared<Spool>(description, Access().order);
+  const auto file = std::make_shared<Spool>(description, Access().order, Executor(executor_.context(), Device::cpu()));
   images_.push_back({{}, file, file.get()});
   std::string note = spool_note("working image", description);
   if (std::ranges::count(log_.notes, note) == 0) log_.notes.push_back(std::move(note));

@@ -52,6 +52,8 @@ class SlabFlood {
   SlabFlood(const FloodPlan& plan, Workspace& workspace)
       : plan_(plan), workspace_(workspace), cut_(plan.cut()), length_(plan.extents[cut_]), thickness_(length_) {
     const std::int64_t planes = workspace.room() / plan.plane_bytes();
+    const std::int64_t held_planes = planes >= length_ ? length_ : planes - spare_planes;
+    water_ = workspace.allocate(words_box({0, held_planes}), DType::uint32).storage;
     if (planes >= length_) return;
     const std::int64_t free_planes = planes - spare_planes - 1;
     ahead_ = std::clamp<std::int64_t>(free_planes / 3, 1, most_ahead);
@@ -130,7 +132,7 @@ class SlabFlood {
     box[cut_] = held;
 
     const Block heights = workspace_.read(0, box, plan_.height_type);
-    const Block water = workspace_.allocate(words_box(held), DType::uint32);
+    const Block water{dense_window(water_.get(), DType::uint32, words_box(held))};
     const Terrain terrain{plan_.height_type,
                           plan_.options.highest,
                           {box[slot_z].size(), box[slot_y].size(), box[slot_x].size()},
@@ -170,6 +172,8 @@ class SlabFlood {
   std::int64_t length_;
   std::int64_t thickness_;
   std::int64_t ahead_ = 0;
+  /// Every slab uses it, since fresh memory is slow to come by.
+  Scratch water_;
   Workspace::Image sides_ = 0;
 };
 

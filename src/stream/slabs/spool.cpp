@@ -1,42 +1,13 @@
 #include "stream/slabs/spool.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <algorithm>
 #include <array>
-#include <cerrno>
-#include <cstdlib>
-#include <system_error>
-#include <utility>
+#include <span>
 
 #include "core/arithmetic.hpp"
-#include "core/fail.hpp"
-#include "stream/executor.hpp"
 
 namespace tamis {
 
-Spool::Spool(Description image, const Index& order) : image_(std::move(image)), order_(order) {
-  std::string name = folder() + "/tamis-spool-XXXXXX";
-  file_ = mkostemp(name.data(), O_CLOEXEC);
-  if (file_ < 0) fail_with(errno);
-  unlink(name.c_str());
-  if (fallocate(file_, 0, 0, image_.bytes()) != 0 && (errno == ENOSPC || errno == EFBIG || errno == EDQUOT)) {
-    const int error = errno;
-    close(file_);
-    fail_with(error);
-  }
-}
-
-Spool::~Spool() { close(file_); }
-
-std::string Spool::folder() {
-  const char* const chosen = std::getenv("TMPDIR");
-  if (chosen != nullptr && *chosen != '\0') return chosen;
-  return ::access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
-}
-
-void Spool::move(Direction direction, const Index& start, const ConstView& view) const {
+void Spool::move(Direction direction, const Index& start, const ConstView& view) {
   const Layout layout{image_.dtype, order_of(image_.shape, order_)};
   const Extents whole_extents = extents_of(image_.shape);
   const Extents strides = layout.strides(whole_extents);
@@ -59,26 +30,15 @@ void Spool::move(Direction direction, const Index& start, const ConstView& view)
     const Window dense = is_direct ? piece : layout.window(buffer.data(), piece.spans);
     std::int64_t offset = 0;
     for (const Slot slot : all_slots) offset += (first[slot] + piece.spans[slot].first.begin) * strides[slot];
-    if (!is_direct && direction == Direction::to_disk) copy_serially(piece, dense);
-    move_bytes(direction, offset * size_of(layout.dtype), dense.data, layout.bytes(extents_of(piece.spans)));
-    if (!is_direct && direction == Direction::from_disk) copy_serially(dense, piece);
+    const std::span<std::byte> bytes(dense.data, layout.bytes(extents_of(piece.spans)));
+    if (direction == Direction::to_disk) {
+      if (!is_direct) copy_serially(piece, dense);
+      file_.write(offset * size_of(layout.dtype), bytes);
+    } else {
+      file_.read(offset * size_of(layout.dtype), bytes);
+      if (!is_direct) copy_serially(dense, piece);
+    }
   }
-}
-
-void Spool::move_bytes(Direction direction, std::int64_t offset, std::byte* data, std::int64_t bytes) const {
-  for (std::int64_t done = 0; done < bytes;) {
-    const ssize_t moved = direction == Direction::to_disk ? pwrite(file_, data + done, bytes - done, offset + done)
-                                                          : pread(file_, data + done, bytes - done, offset + done);
-    if (moved < 0 && errno == EINTR) continue;
-    if (moved <= 0) fail_with(moved < 0 ? errno : EIO);
-    done += moved;
-  }
-}
-
-void Spool::fail_with(int error) const {
-  fail<FileError>("cannot keep ", readable_bytes(image_.bytes()), " in a temporary file in ", folder(), ": ",
-                  std::generic_category().message(error), "; set TMPDIR to a folder with room, or raise ",
-                  "memory"_option);
 }
 
 }  // namespace tamis

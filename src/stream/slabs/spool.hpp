@@ -1,24 +1,20 @@
 // An image in a temporary file, for when it has to be visited in an order that its own file does not allow.
 #pragma once
 
-#include <string>
+#include <utility>
 
+#include "stream/executor.hpp"
 #include "stream/layout.hpp"
+#include "stream/slabs/scratch_file.hpp"
 #include "tamis/source.hpp"
 
 namespace tamis {
 
-/// The file has no name, so nothing is left behind, however the process ends.
 class Spool final : public Source, public Sink {
  public:
-  /// `order` is as in `Access`. It claims the disk space at once.
-  Spool(Description image, const Index& order);
-  ~Spool() override;
-  Spool(const Spool&) = delete;
-  Spool& operator=(const Spool&) = delete;
-
-  /// Where spools go: TMPDIR, or else /var/tmp, since /tmp often lies in memory.
-  static std::string folder();
+  /// `order` is as in `Access`. It claims the disk space at once. The host's context must outlive it.
+  Spool(Description image, const Index& order, const Executor& host)
+      : image_(std::move(image)), order_(order), file_(image_.bytes(), host.budget() / 256, host.queue().pool) {}
 
   [[nodiscard]] const Description& description() const override { return image_; }
   [[nodiscard]] Access access() const override { return {.order = order_}; }
@@ -29,13 +25,11 @@ class Spool final : public Source, public Sink {
  private:
   enum class Direction { from_disk, to_disk };
 
-  void move(Direction direction, const Index& start, const ConstView& view) const;
-  void move_bytes(Direction direction, std::int64_t offset, std::byte* data, std::int64_t bytes) const;
-  [[noreturn]] void fail_with(int error) const;
+  void move(Direction direction, const Index& start, const ConstView& view);
 
   Description image_;
   Index order_;
-  int file_ = -1;
+  ScratchFile file_;
 };
 
 }  // namespace tamis

@@ -80,12 +80,12 @@ void run_streamed(const KernelGraph& graph, const Region& region, Ends ends, con
     const std::optional<SlabPlan>& filling = route.into_spools[input];
     if (!filling) continue;
     Source*& source = ends.sources[input];
-    Spool& spool = before.emplace_back(source->description(), source->access().order);
+    Spool& spool = before.emplace_back(source->description(), source->access().order, host);
     log.notes.push_back(spool_note("input", spool.description()));
     run_sweep(copy_graph(graph, input), *filling, {{std::exchange(source, &spool)}, &spool, spool.description()});
   }
   if (route.out_of_spool) {
-    Spool after(ends.result, ends.sink->access().order);
+    Spool after(ends.result, ends.sink->access().order, host);
     log.notes.push_back(spool_note("result", ends.result));
     run_sweep(graph, route.main, {ends.sources, &after, ends.result});
     before.clear();
@@ -99,7 +99,7 @@ void run_streamed(const KernelGraph& graph, const Region& region, Ends ends, con
 
 std::string spool_note(const char* what, const Description& image) {
   return text("one pass over the file does not fit the memory budget, so the ", what, " (",
-              readable_bytes(image.bytes()), ") was spooled to a temporary file in ", Spool::folder(),
+              readable_bytes(image.bytes()), ") was spooled to a temporary file in ", ScratchFile::folder(),
               "; a larger budget may avoid that");
 }
 
