@@ -33,6 +33,10 @@ __global__ void __launch_bounds__(tuning::object_threads)
 #pragma unroll
     for (std::uint32_t first = 0; first < 32; first += width) {
       const uint4 loaded = __ldg(reinterpret_cast<const uint4*>(samples + first));
+      if ((loaded.x | loaded.y | loaded.z | loaded.w) == 0) {
+        previous = 0;
+        continue;
+      }
       Bits lanes[width];
       memcpy(lanes, &loaded, sizeof lanes);
 #pragma unroll

@@ -170,6 +170,10 @@ __global__ void __launch_bounds__(tuning::object_threads) measure_kernel(const _
     Label labels[tuning::object_loads];
     std::uint32_t values[tuning::object_loads]{};
     load_column(job.labels, {top.z, top.y + first, top.x}, rows - first, labels);
+    Label any = 0;
+#pragma unroll
+    for (const Label label : labels) any |= label;
+    if (any == 0) continue;
     if (job.entry.is_short) load_column(job.values, {top.z, top.y + first, top.x}, rows - first, values);
 #pragma unroll
     for (std::uint32_t i = 0; i < tuning::object_loads; ++i) {

@@ -61,13 +61,15 @@ Passes whole_bells(const Builder& builder, const PerAxis<Length>& sigmas) {
 }
 
 /// From heights, which are negative within objects, to a label for each of their pits once they are smoothed.
-void append_seeds(Builder& builder, const Passes& bells) {
+void append_seeds(Builder& builder, const Split& options, const Passes& bells) {
   using enum Pointwise::Action;
   builder.append(Pointwise{{{multiply, {}, -1}}});
   builder.give(DType::uint16);
   if (!slots_of(bells).empty()) {
-    builder.give(DType::float64);
+    // As if float64 were asked for, which spares a copy in that type.
+    builder.begin(Split::name, DType::float64);
     builder.append(bells);
+    builder.begin(Split::name, options.dtype);
     builder.give(DType::float32);
   }
   const Branch smooth = builder.branch();
@@ -83,7 +85,7 @@ void plan_split(Builder& builder, const Split& options) {
   const Passes bells = whole_bells(builder, options.sigma);
   append_distance(builder, -finest_step);
   const Branch heights = builder.branch();
-  append_seeds(builder, bells);
+  append_seeds(builder, options, bells);
   const NodeId seeds = builder.branch().node;
   builder.resume(heights);
   append_flood(builder, seeds, {.highest = -1, .unreached = std::numeric_limits<std::uint32_t>::max()});

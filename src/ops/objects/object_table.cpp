@@ -101,13 +101,17 @@ Table ObjectTable::finish(ThreadPool& pool) const {
 
 void ObjectTable::add_shapes(Table& table) const {
   const Rows& rows = rows_.front();
-  const auto integers = [&](std::size_t field, std::uint64_t flip = 0) {
-    return values_of(rows, [&](const std::uint64_t* row) { return static_cast<std::int64_t>(row[field] ^ flip); });
-  };
-  const std::vector<std::int64_t> counts = integers(Entry::count);
+  // One walk through the records, since many of them outgrow the cache.
+  std::vector fields(Entry::inverted_least, std::vector<std::int64_t>(rows.size()));
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    for (int field = 0; field < Entry::inverted_least; ++field) {
+      fields[field][i] = static_cast<std::int64_t>(rows[i][field]);
+    }
+  }
+  const std::vector<std::int64_t>& counts = fields[Entry::count];
   const double volume = sample_volume(labels_);
   table.columns.push_back(
-      label_column(values_of(rows, [](const std::uint64_t* row) { return row[Entry::label]; }), labels_.dtype));
+      label_column({fields[Entry::label].begin(), fields[Entry::label].end()}, labels_.dtype));
   table.columns.push_back({"count", counts});
   table.columns.push_back(
       {"size", values_of(counts, [&](std::int64_t count) { return static_cast<double>(count) * volume; })});
@@ -116,10 +120,11 @@ void ObjectTable::add_shapes(Table& table) const {
   PerSlot<std::vector<double>> centres;
   for (const Axis axis : axes) {
     const Slot slot = slot_of(labels_.shape, axis);
-    centres[slot] = values_of(rows, [&](const std::uint64_t* row) {
-      return static_cast<double>(row[Entry::coordinate_sums + (slot - slot_z)]) /
-             static_cast<double>(row[Entry::count]);
-    });
+    const std::vector<std::int64_t>& sums = fields[Entry::coordinate_sums + (slot - slot_z)];
+    centres[slot].resize(rows.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      centres[slot][i] = static_cast<double>(static_cast<std::uint64_t>(sums[i])) / static_cast<double>(counts[i]);
+    }
   }
   add_positions(table, labels_, std::move(centres));
 
@@ -127,8 +132,9 @@ void ObjectTable::add_shapes(Table& table) const {
   std::vector<std::int64_t> on_edge(rows.size());
   for (const Axis axis : axes) {
     const Slot slot = slot_of(labels_.shape, axis);
-    std::vector<std::int64_t> begins = integers(Entry::inverted_begins + (slot - slot_z), ~std::uint64_t{0});
-    std::vector<std::int64_t> ends = integers(Entry::ends + (slot - slot_z));
+    std::vector<std::int64_t> begins = std::move(fields[Entry::inverted_begins + (slot - slot_z)]);
+    for (std::int64_t& begin : begins) begin = ~begin;
+    std::vector<std::int64_t> ends = std::move(fields[Entry::ends + (slot - slot_z)]);
     if (has_edge(extents, slot)) {
       for (std::size_t i = 0; i < rows.size(); ++i) on_edge[i] |= begins[i] == 0 || ends[i] == extents[slot] ? 1 : 0;
     }
@@ -143,6 +149,9 @@ void ObjectTable::add_intensities(Table& table, std::size_t channel, DType dtype
   std::vector<double> means(rows.size());
   std::vector<double> deviations(rows.size());
   std::vector<double> sums(rows.size());
+  // The key after the last is that of a NaN, which only floats need.
+  std::vector least(rows.size(), entry_.code.last + 1);
+  std::vector greatest = least;
   const std::int64_t share = entry_.is_short ? 1 << 15 : 1 << 9;
   pool.for_each(ceil_div(std::ssize(rows), share), [&](std::int64_t part) {
     for (std::int64_t i = part * share; i < std::min((part + 1) * share, std::ssize(rows)); ++i) {
@@ -150,20 +159,16 @@ void ObjectTable::add_intensities(Table& table, std::size_t channel, DType dtype
       means[i] = found.mean;
       deviations[i] = found.deviation;
       sums[i] = found.sum;
+      if (rows[i][Entry::numbers] == 0) continue;
+      least[i] = ~rows[i][Entry::inverted_least];
+      greatest[i] = rows[i][Entry::greatest];
     }
   });
-  // The key after the last is that of a NaN, which only floats need.
-  const auto extremes = [&](Entry::Field field, std::uint64_t flip) {
-    const auto key = [&](const std::uint64_t* row) {
-      return row[Entry::numbers] > 0 ? row[field] ^ flip : entry_.code.last + 1;
-    };
-    return samples_of_keys(values_of(rows, key), dtype);
-  };
   const std::string suffix = rows_.size() > 1 ? text("_c", channel) : "";
   table.columns.push_back({"mean" + suffix, std::move(means)});
   table.columns.push_back({"std" + suffix, std::move(deviations)});
-  table.columns.push_back({"min" + suffix, extremes(Entry::inverted_least, ~std::uint64_t{0})});
-  table.columns.push_back({"max" + suffix, extremes(Entry::greatest, 0)});
+  table.columns.push_back({"min" + suffix, samples_of_keys(least, dtype)});
+  table.columns.push_back({"max" + suffix, samples_of_keys(greatest, dtype)});
   table.columns.push_back({"sum" + suffix, std::move(sums)});
 }
 

@@ -136,12 +136,15 @@ class SpotSearch final : public Procedure {
   [[nodiscard]] Table table_of(const std::vector<Spot>& spots, std::span<const std::int64_t> rows_per_volume) const {
     Table table = objects::volume_columns(image_.shape, rows_per_volume);
     PerSlot<std::vector<double>> positions;
-    std::int64_t stride = 1;
-    for (const Slot slot : {slot_x, slot_y, slot_z}) {
-      positions[slot] = objects::values_of(spots, [&](const Spot& spot) {
-        return static_cast<double>(spot.first / stride % extents_[slot]) + spot.peak.shift[slot - slot_z];
-      });
-      stride *= extents_[slot];
+    for (const Slot slot : objects::spatial_slots) positions[slot].resize(spots.size());
+    for (std::size_t i = 0; i < spots.size(); ++i) {
+      const std::int64_t row = spots[i].first / extents_[slot_x];
+      const std::int64_t z = row / extents_[slot_y];
+      const std::int64_t y = row % extents_[slot_y];
+      const std::int64_t x = spots[i].first % extents_[slot_x];
+      positions[slot_z][i] = static_cast<double>(z) + spots[i].peak.shift[0];
+      positions[slot_y][i] = static_cast<double>(y) + spots[i].peak.shift[1];
+      positions[slot_x][i] = static_cast<double>(x) + spots[i].peak.shift[2];
     }
     objects::add_positions(table, image_, std::move(positions));
     table.columns.push_back({"response", objects::values_of(spots, [](const Spot& spot) { return spot.peak.response; })});

@@ -70,6 +70,7 @@ std::int64_t Stitching::first_of(const Region& box, const Piece& piece) const {
 }
 
 std::size_t Stitching::stretch_of(std::int64_t first) const {
+  if (inner_.size() == 1) return 0;
   // The fastest slot that is cut breaks the raster order, at each of its blocks.
   for (const Slot slot : {slot_x, slot_y, slot_z}) {
     const std::int64_t length = blocks_.image()[slot];

@@ -29,9 +29,21 @@ struct PeakSearch {
     // Most fail along their own row, which is at hand.
     if (at.x > 0 && !(own >= sign * values[index - 1])) return;
     if (at.x + 1 < response.lengths[2] && !(own >= sign * values[index + 1])) return;
-    for (std::uint32_t i = 0; i < 27; ++i) {
-      const Point neighbour{at.z + i / 9 - 1, at.y + i / 3 % 3 - 1, at.x + i % 3 - 1};
-      if (response.contains(neighbour) && !(own >= sign * values[response.index(neighbour)])) return;
+    // Plane by plane, with no load that waits for another. Beyond a face, the sample on it stands in.
+    const auto step = [&](int axis, std::uint32_t place, int way) {
+      const bool is_inside = way < 0 ? place > 0 : place + 1 < response.lengths[axis];
+      return is_inside ? static_cast<std::uint32_t>(way) * response.strides[axis] : 0;
+    };
+    const auto is_exceeded_around = [&](std::uint32_t middle) {
+      int higher = 0;
+      for (int i = 0; i < 9; ++i) {
+        higher += own >= sign * values[middle + step(1, at.y, i / 3 - 1) + step(2, at.x, i % 3 - 1)] ? 0 : 1;
+      }
+      return higher > 0;
+    };
+    if (is_exceeded_around(index) || is_exceeded_around(index + step(0, at.z, -1)) ||
+        is_exceeded_around(index + step(0, at.z, 1))) {
+      return;
     }
     if (const Point marked = mask.from(response, at); mask.contains(marked)) {
       mask.as<std::uint8_t>()[mask.index(marked)] = 1;
