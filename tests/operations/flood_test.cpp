@@ -5,6 +5,7 @@
 #include <functional>
 #include <vector>
 
+#include "operations/thinning.hpp"
 #include "stream/executor.hpp"
 #include "support/compare.hpp"
 #include "support/devices.hpp"
@@ -77,6 +78,7 @@ class Landscape : public OnEachDevice {
     const Array result = apply(image, {operation}, context());
     EXPECT_TRUE(matches(result, reference::apply(reference::load(image), {operation})));
     for (const int threads : {1, 5}) {
+      if (threads == 1 && is_thinned()) continue;
       EXPECT_TRUE(same_bits(apply(image, {operation}, Context({.device = Device::cpu(), .threads = threads})), result));
     }
     std::int64_t least = 1;
@@ -86,6 +88,7 @@ class Landscape : public OnEachDevice {
       least = error.least_bytes;
     }
     for (const std::int64_t budget : {least, least + 8 * image.shape().count()}) {
+      if (budget == least && is_thinned()) continue;
       EXPECT_TRUE(same_bits(apply(image, {operation}, Context(budgeted(budget))), result))
           << "in " << budget << " bytes";
     }
@@ -125,6 +128,7 @@ TEST_P(Landscape, WatershedOfNoiseAndOfPlateaus) {
   for (const Shape& shape : {Shape("zyx", {70, 23, 21}), Shape("yx", {170, 200}), Shape("x", {3000})}) {
     const Array seeds = painted({shape, DType::uint32}, sprinkled(2, 0.001, any_label));
     for (const std::int64_t levels : {1, 3, 60000}) {
+      if (levels != 3 && is_thinned()) continue;
       const auto height = [=](Random& random) { return static_cast<double>(random.integer(1, levels)); };
       check(painted({shape, DType::uint16}, sprinkled(3, 1, height)), Watershed{.seeds = seeds});
     }
@@ -139,9 +143,9 @@ TEST_P(Landscape, WatershedTellsHeightsApartInFloat64) {
 }
 
 TEST_P(Landscape, WatershedFollowsASpiralThroughEverySlab) {
-  constexpr std::int64_t side = 65;
+  const std::int64_t side = is_thinned() ? 25 : 65;
   const Shape shape("zyx", {side, 8, side});
-  const Array corridor = painted({shape, DType::uint8}, [](auto z, auto, auto x) { return is_on_spiral(side, z, x); });
+  const Array corridor = painted({shape, DType::uint8}, [=](auto z, auto, auto x) { return is_on_spiral(side, z, x); });
   const Array seeds = painted({shape, DType::uint8}, [](auto z, auto y, auto x) { return z + y + x == 0 ? 9 : 0; });
   const Array labels = check(corridor, Watershed{.seeds = seeds, .mask = corridor});
   EXPECT_TRUE(same_bits(labels, multiply(corridor, {.by = 9.0, .dtype = DType::uint32})));

@@ -9,7 +9,9 @@
 #include <vector>
 
 #include "core/samples.hpp"
+#include "operations/thinning.hpp"
 #include "reference/objects/places.hpp"
+#include "stream/executor.hpp"
 #include "support/compare.hpp"
 #include "support/devices.hpp"
 #include "support/draw.hpp"
@@ -25,26 +27,26 @@ class Objects : public OnEachDevice {
  protected:
   /// Three threads, and so many times the budget that the job says it needs, or none for 0.
   template <class Job>
-  static auto within(double budgets, const Job& job) {
+  static auto within(double budgets, const Array& in, const Job& job) {
     ContextOptions options{.device = device(), .threads = 3};
     std::optional<std::int64_t>& budget = device().is_cuda() ? options.device_memory : options.memory;
     if (budgets == 0) return job(Context(options));
     budget = 1;
     try {
       return job(Context(options));
-    } catch (const MemoryError& error) {
-      const std::string message = error.what();
-      budget = std::llround(budgets * std::stod(message.substr(message.find("at least ") + 9)));
+    } catch (const BudgetError& error) {
+      budget =
+          std::llround(budgets * static_cast<double>(error.least_bytes)) + (is_thinned() ? 8 * in.shape().count() : 0);
     }
     return job(Context(options));
   }
 
   static Array made(const Array& in, const Pipeline& pipeline, double budgets) {
-    return within(budgets, [&](const Context& limited) { return apply(in, pipeline, limited); });
+    return within(budgets, in, [&](const Context& limited) { return apply(in, pipeline, limited); });
   }
 
   static Table tabulated(const Array& in, const Pipeline& pipeline, double budgets) {
-    return within(budgets, [&](const Context& limited) { return tabulate(in, pipeline, limited); });
+    return within(budgets, in, [&](const Context& limited) { return tabulate(in, pipeline, limited); });
   }
 
   static void check_labels(const Array& in, const Operation& operation, std::initializer_list<double> budgets) {
@@ -106,7 +108,7 @@ Array patches(const Shape& shape, DType dtype, Random& random) {
 }
 
 TEST_P(Objects, LabelsOfPatches) {
-  for (int round = 0; round < 60; ++round) {
+  for (int round = 0; round < 60; round += round_stride()) {
     Random random(round);
     const Array in = patches(awkward_shape(random), random_dtype(random), random);
     Label options{.connectivity = static_cast<int>(random.integer(1, 3)), .drop_edge = random.chance(0.2)};
@@ -136,7 +138,8 @@ TEST_P(Objects, HardShapes) {
       {drawn(volume, checkerboard), {11 * 9 * 70, 1}}};
   for (const auto& [in, objects] : shapes) {
     for (const int connectivity : {1, 2}) {
-      check_labels(in, Label{connectivity}, {0, 1, 8});
+      check_labels(in, Label{connectivity}, {0, 1});
+      if (!is_thinned()) check_labels(in, Label{connectivity}, {8});
       EXPECT_EQ(tabulated(in, {Label{connectivity}, Measure{}}, 0).rows(), objects[connectivity - 1]);
     }
   }
@@ -152,7 +155,7 @@ TEST_P(Objects, ThreadsJoinAnObjectThatPercolates) {
 }
 
 TEST_P(Objects, MeasuresOfPatches) {
-  for (int round = 0; round < 36; ++round) {
+  for (int round = 0; round < 36; round += round_stride()) {
     Random random(round);
     const Array labels = patches(awkward_shape(random), random_dtype(random), random);
     const Array values = random_array({labels.shape(), static_cast<DType>(round % 12)}, random);
@@ -193,7 +196,7 @@ TEST_P(Objects, FractionsAreNoLabels) {
 }
 
 TEST_P(Objects, SpotsInBlocks) {
-  for (int round = 0; round < 8; ++round) {
+  for (int round = 0; round < 8; round += (round_stride() + 3) / 4) {
     Random random(round);
     const Array in = random_array({awkward_shape(random), round % 4 == 0 ? DType::float64 : DType::uint8}, random);
     const Array labels = patches(in.shape(), DType::int16, random);
@@ -247,8 +250,8 @@ class HugeObjects : public OnEachDevice {
 TAMIS_ON_EACH_DEVICE(HugeObjects);
 
 TEST_P(HugeObjects, TenMillion) {
-  const Array in = stack(Shape("zyx", {80, 1000, 1000}),
-                         [](const Place& p) { return p[2] == 0 && p[3] % 2 == 0 && p[4] % 2 == 0; });
+  const Array in =
+      stack(Shape("zyx", {80, 1000, 1000}), [](const Place& p) { return p[2] == 0 && p[3] % 2 == 0 && p[4] % 2 == 0; });
   const Table table = tabulate(in, {Label{3}, Measure{}}, context());
   std::vector<double> labels(10'000'000);
   std::iota(labels.begin(), labels.end(), 1);
