@@ -17,10 +17,7 @@ LANGUAGES = {".cpp": "cpp", ".hpp": "cpp", ".c": "c", ".h": "c", ".py": "python"
 
 
 def as_page(source: Path) -> str:
-    if source.is_dir():
-        text = "".join(f"{each.name}\n" for each in sorted(source.iterdir()))
-    else:
-        text = source.read_text()
+    text = "".join(f"{each.name}\n" for each in sorted(source.iterdir())) if source.is_dir() else source.read_text()
     if source.suffix != ".ipynb":
         return f"# {source.relative_to(ROOT)}\n\n````{LANGUAGES.get(source.suffix, 'text')}\n{text}````\n"
     cells = ((cell["cell_type"], "".join(cell["source"])) for cell in json.loads(text)["cells"])
