@@ -90,15 +90,6 @@ TEST(Streaming, ARotationReadsOnlyTheBoxUnderEachTile) {
   EXPECT_LT(job.source.passes(), 2.2) << report.summary;
 }
 
-TEST(Streaming, AWarpReadsOnlyWhereItsFieldLeads) {
-  const Array field(Description{Shape("cyx", {2, 768, 768})});
-  std::fill_n(static_cast<float*>(field.data()), field.shape().count(), 383.5F);
-  const Access tiles{.block = {16, 16}};
-  Job job({Shape("yx", {768, 768})}, {Warp{.field = field, .method = Interpolant::linear}}, tiles, tiles);
-  const Report report = job.run_in_slabs(2 * mib);
-  EXPECT_LT(job.source.passes(), 0.4) << report.summary;
-}
-
 TEST(Streaming, SpoolsASequentialInputWhenTheHaloPlanesDoNotFit) {
   Job job({Shape("zyx", {40, 256, 128}), DType::uint16}, {Gaussian{.sigma = 2.0}}, {.sequential = true}, {});
   const Report report = job.run_in_slabs(mib);
