@@ -20,8 +20,10 @@ from bench.workload import Array, Shape, Target
 PLANE, LARGE_PLANE = (4096, 4096), (8192, 8192)
 NDIMAGE = {"median": "median_filter", "erode": "minimum_filter", "tophat": "white_tophat"}
 BALL_RADIUS = 50
-# CuPy sorts each window, which beyond this many samples takes seconds. From about there, cuCIM keeps histograms.
+# SciPy and CuPy sort each window, which takes too long beyond this many samples. So does DIPlib, a few times faster.
 MOST_SORTED = 256
+# For each output, scikit-image goes through a bin for each value.
+MOST_BINS = 4096
 HISTOGRAMS = "cuCIM histogram"
 GPU_MEDIANS = ("NPP", HISTOGRAMS, *NDIMAGE_MODULES)
 
@@ -87,14 +89,23 @@ def cucim_histogram(footprint: Array, source: Array, out: Array) -> Run:
     return partial(median, source, footprint.shape, out, algorithm="histogram")
 
 
+def skimage_histogram(footprint: Array, source: Array, out: Array) -> Run:
+    return partial(import_module("skimage.filters.rank").median, source, footprint, out)
+
+
 def flat_peers(operation: str, footprint: Array, source: Array, out: Array, lab: Lab) -> Iterator[Peer]:
+    sorted_samples = footprint.size if operation == "median" else 0
     if not lab.on_gpu:
-        yield Peer("SciPy", partial(ndimage, "scipy.ndimage", operation, footprint, source, out))
-        yield Peer("DIPlib", partial(diplib, operation, footprint, source, lab.threads))
+        if sorted_samples <= MOST_SORTED:
+            yield Peer("SciPy", partial(ndimage, "scipy.ndimage", operation, footprint, source, out))
+        if sorted_samples <= 4 * MOST_SORTED:
+            yield Peer("DIPlib", partial(diplib, operation, footprint, source, lab.threads))
+        if operation == "median" and source.dtype.kind == "u" and source.max() < MOST_BINS:
+            yield Peer("scikit-image", partial(skimage_histogram, footprint, source, out))
         if opencv_takes(operation, footprint, source.dtype.name):
             yield Peer("OpenCV", partial(opencv, operation, footprint, source, out, lab.threads))
         return
-    if operation != "median" or footprint.size <= MOST_SORTED:
+    if sorted_samples <= MOST_SORTED:
         for name, module in NDIMAGE_MODULES.items():
             yield Peer(name, partial(ndimage, module, operation, footprint, source, out))
     if operation == "median" and source.ndim == 2:

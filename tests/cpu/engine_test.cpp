@@ -193,8 +193,8 @@ TEST_P(CpuEngine, KeepsItsContract) {
 }
 
 /// The output is so large that it bypasses the cache, and its halves are not.
-void check_streamed(const Operation& operation, const Shape& shape) {
-  const Step step = tamis::test::steps_of(make_program({shape, DType::float32}, {operation})).front();
+void check_streamed(const Operation& operation, const Shape& shape, DType dtype = DType::float32) {
+  const Step step = tamis::test::steps_of(make_program({shape, dtype}, {operation})).front();
   SCOPED_TRACE(describe(step));
   Dice dice(1);
   const auto kernel = make_engine()->prepare(step);
@@ -217,6 +217,7 @@ TEST(CpuStreaming, GivesTheSameBits) {
     check_streamed(Gaussian{.sigma = 0.5}, Shape("yx", {2800, width}));
     check_streamed(Resize{.size = {{"y", 2800}, {"x", width}}}, Shape("yx", {100, 100}));
     check_streamed(Pad{.width = Margin(1200, 1302)}, Shape("yx", {300, width - 2502}));
+    check_streamed(Erode{.size = 2}, Shape("yx", {2800, width}), DType::int32);
   }
 }
 

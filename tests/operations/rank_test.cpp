@@ -28,6 +28,7 @@ TEST_P(RankFilter, EveryRouteAgreesWithTheReference) {
   const std::vector<std::pair<Shape, Operation>> routes{
       // Unrolled networks, and those that are made when planning.
       {wide, Median{.size = 3}},
+      {Shape("yx", {9, 301}), Median{.size = 4}},
       {colour, Median{.size = 5, .ignore_nan = true}},
       {deep, Median{.size = 3}},
       {small, Percentile{.p = 30, .size = {{"y", 9}, {"x", 4}}}},

@@ -1,6 +1,8 @@
 // Erosion and dilation, which both take the largest key.
 #include <algorithm>
 #include <array>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "cpu/rank/routes.hpp"
@@ -35,7 +37,8 @@ class BoxExtremum final : public RankKernel {
     return layout.room(layout.inputs[slot_x] * layout.channels) + (height_ + 2) * layout.room(layout.width());
   }
 
-  void load_along(const RankTile& tile, const Extents& position, std::byte* line, std::byte* to) const {
+  void load_along(const RankTile& tile, const Extents& position, std::byte* line, std::byte* to,
+                  const std::byte* ahead) const {
     const std::int64_t length = rank().size[slot_x];
     tile.load_row(position, length == 1 ? to : line);
     for (std::int64_t run = 1; run < length;) {
@@ -45,8 +48,8 @@ class BoxExtremum final : public RankKernel {
         sources[i] = line + std::min(i * run, length - run) * tile.channels * key_bytes_;
       }
       run = std::min(run * shifts, length);
-      kernels_.largest(sources.data(), shifts, run == length ? to : line,
-                       tile.width() + (length - run) * tile.channels);
+      kernels_.largest(sources.data(), shifts, run == length ? to : line, tile.width() + (length - run) * tile.channels,
+                       std::exchange(ahead, nullptr));
     }
   }
 
@@ -55,7 +58,7 @@ class BoxExtremum final : public RankKernel {
     const auto ring = [&](std::int64_t i) { return memory + i * pitch; };
     std::byte* const result = ring(height_ + 1);
     const auto larger = [&](const std::byte* a, const std::byte* b, std::byte* to) {
-      kernels_.largest(std::array{a, b}.data(), 2, to, tile.width());
+      kernels_.largest(std::array{a, b}.data(), 2, to, tile.width(), nullptr);
       return to;
     };
     Sources whole_ring{};
@@ -63,19 +66,22 @@ class BoxExtremum final : public RankKernel {
     // The largest of this block's rows so far. After row i of it, ring(i + 1) has that of the last block's from there.
     const std::byte* start = nullptr;
     for (std::int64_t j = 0, i = 0; j < tile.inputs[across_]; ++j, i = i + 1 < height_ ? i + 1 : 0) {
+      position[across_] = j + 1;
+      const std::byte* const next = j + 1 < tile.inputs[across_] ? tile.input_ahead(position) : nullptr;
       position[across_] = j;
-      load_along(tile, position, ring(height_ + 2), ring(i));
+      load_along(tile, position, ring(height_ + 2), ring(i), next);
       position[across_] = j - height_ + 1;
-      const bool has_output = position[across_] >= 0;
-      if (height_ > 1 && height_ <= tuning::direct_extremum) {
-        if (!has_output) continue;
-        kernels_.largest(whole_ring.data(), height_, result, tile.width());
-        tile.store_row(position, result);
+      const auto store = [&](std::span<const std::byte* const> rows) {
+        if (position[across_] < 0) return;
+        tile.store_largest(position, rows, result, next != nullptr ? next + tile.width() * key_bytes_ / 2 : nullptr);
+      };
+      if (height_ <= tuning::direct_extremum) {
+        store(std::span(whole_ring).first(height_));
         continue;
       }
       start = i == 0 ? ring(0) : larger(start, ring(i), ring(height_));
       const bool ends_block = i + 1 == height_;
-      if (has_output) tile.store_row(position, ends_block ? start : larger(start, ring(i + 1), result));
+      store(std::array<const std::byte*, 2>{start, ends_block ? start : ring(i + 1)});
       if (!ends_block) continue;
       for (std::int64_t k = height_ - 2; k > 0; --k) larger(ring(k), ring(k + 1), ring(k));
     }
@@ -116,7 +122,7 @@ class ChordExtremum final : public RankKernel {
     for (const Doubling& stage : stages_) {
       if (const std::int64_t shift = stage.shift * tile.strides[stage.slot]; shift > 0) {
         const std::array<const std::byte*, 2> both{memory, memory + shift * key_bytes_};
-        kernels_.largest(both.data(), 2, memory, tile.samples() - shift);
+        kernels_.largest(both.data(), 2, memory, tile.samples() - shift, nullptr);
       }
       if (stage.taps.empty()) continue;
       taps.clear();
@@ -126,7 +132,7 @@ class ChordExtremum final : public RankKernel {
       for (const std::int64_t corner : corners) {
         for (std::size_t i = 0; i < taps.size(); ++i) sources[i] = memory + corner + taps[i];
         sources.back() = row;
-        kernels_.largest(sources.data(), std::ssize(taps) + has_results, row, tile.width());
+        kernels_.largest(sources.data(), std::ssize(taps) + has_results, row, tile.width(), nullptr);
         row += pitch;
       }
       has_results = 1;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -55,6 +56,39 @@ struct PlacedNetwork {
   std::vector<NetworkProgram::Exchange> exchanges;
   std::vector<std::uint16_t> results;
   std::int64_t places = 0;
+};
+
+/// Loads a tile's rows only when they are needed, so that memory can deliver the next ones during the work on these.
+class RowFeed {
+ public:
+  RowFeed(const RankTile& tile, std::byte* memory) : tile_(tile), end_(memory) {}
+
+  /// Up to the row that holds `key`. Returns what is new.
+  std::span<const std::byte> load_up_to(const std::byte* key) {
+    const std::byte* const begin = end_;
+    for (; end_ <= key; end_ += tile_.inputs[slot_x] * tile_.channels * tile_.size) {
+      tile_.load_row(next_, end_);
+      has_more_ = next_line(next_, tile_.inputs, slot_x);
+    }
+    return {begin, end_};
+  }
+
+  /// The next rows in the array. Where there is none, it gives one that is in the cache.
+  void list_ahead(std::span<const std::byte*> rows) const {
+    Extents position = next_;
+    bool has_more = has_more_;
+    for (const std::byte*& row : rows) {
+      row = has_more ? tile_.input_ahead(position) : nullptr;
+      if (row == nullptr) row = end_;
+      has_more = has_more && next_line(position, tile_.inputs, slot_x);
+    }
+  }
+
+ private:
+  const RankTile& tile_;
+  std::byte* end_;
+  Extents next_{};
+  bool has_more_ = true;
 };
 
 class NetworkPercentile final : public RankKernel {
@@ -134,16 +168,18 @@ class NetworkPercentile final : public RankKernel {
     for (int slice = output; slice < output + shape_.slices; ++slice) {
       for (int i = 0; i < rows.slice_size; ++i) window.push_back(rows.slices[slice] + rows.offsets[i]);
     }
-    kernels_.largest(window.data(), std::ssize(window), spare, rows.width);
+    kernels_.largest(window.data(), std::ssize(window), spare, rows.width, nullptr);
     with_bits(step_.out_type,
               [&]<class Key>(Key) { mend<Key>(window, spare, rows.width, rows.out + output * rows.out_pitch); });
   }
 
   void compute_tile(const RankTile& tile, std::byte* memory) const override {
-    tile.load(memory);
-    const bool has_nan = !is_integer(step_.out_type) && kernels_.exceeds(memory, tile.samples(), code_.last);
+    RowFeed feed(tile, memory);
+    bool has_nan = false;
+    std::array<const std::byte*, unrolled_outputs> ahead{};
     std::vector<std::int64_t> offsets;
     for (const Extents& tap : slice_) offsets.push_back(tile.offset_bytes(tap));
+    const std::int64_t last_offset = std::ranges::max(offsets);
     std::vector<const std::byte*> slices(shape_.slices + shape_.outputs - 1);
     const std::int64_t pitch = tile.room(tile.width());
     const NetworkRows rows{slices.data(),
@@ -153,7 +189,8 @@ class NetworkPercentile final : public RankKernel {
                            memory + tile.room(tile.samples()),
                            pitch,
                            shape_.outputs,
-                           tile.width()};
+                           tile.width(),
+                           ahead.data()};
     std::byte* const spare = rows.out + shape_.outputs * pitch;
     const NetworkProgram program{network_.exchanges.data(), std::ssize(network_.exchanges), network_.results.data(),
                                  spare + pitch};
@@ -166,6 +203,17 @@ class NetworkPercentile final : public RankKernel {
       for (std::int64_t i = 0; i < std::ssize(slices); ++i) {
         position[across_] = first + std::min(i, outputs + shape_.slices - 2);
         slices[i] = memory + tile.offset_bytes(position);
+      }
+      const std::span<const std::byte> fresh = feed.load_up_to(slices.back() + last_offset);
+      has_nan |=
+          !is_integer(step_.out_type) && kernels_.exceeds(fresh.data(), std::ssize(fresh) / key_bytes_, code_.last);
+      feed.list_ahead(ahead);
+      position[across_] = first;
+      if (std::byte* const direct = outputs == shape_.outputs ? tile.direct_row(position) : nullptr) {
+        NetworkRows in_array = rows;
+        in_array.out = direct;
+        in_array.out_pitch = tile.direct_pitch(across_);
+        return select_(in_array, program);
       }
       select_(rows, program);
       for (int i = 0; i < outputs; ++i) {

@@ -37,6 +37,8 @@ struct NetworkRows {
   std::int64_t out_pitch;
   int outputs;
   std::int64_t width;
+  /// For each output, a row that is wanted next. An unrolled network prefetches them as it goes along.
+  const std::byte* const* ahead;
 };
 
 struct KeyKernels {
@@ -47,9 +49,16 @@ struct KeyKernels {
   Recode encode;
   Recode decode;
   bool (*exceeds)(const std::byte* keys, std::int64_t width, std::uint64_t last);
-  /// The largest of some rows, in blocks. Each may be `out` or begin further on in it.
-  void (*largest)(const std::byte* const* rows, std::int64_t count, std::byte* out, std::int64_t width);
-  /// These work in blocks. The medians, of 3 slices of 3 samples, 5 of 5 and 3 of 9, need no program and may be null.
+  /// The largest of some rows, in blocks. Each may be `out` or begin further on in it. It prefetches half as
+  /// much of `ahead`, unless that is null: memory cannot keep up with more.
+  void (*largest)(const std::byte* const* rows, std::int64_t count, std::byte* out, std::int64_t width,
+                  const std::byte* ahead);
+  /// The same as samples, of a code that only flips bits. It writes no more than the row, which is at least
+  /// `rank_slack` long, and if it `streams` lies in whole pieces of 16 bytes.
+  void (*store_largest)(const std::byte* const* rows, std::int64_t count, std::byte* out, std::int64_t width,
+                        const std::byte* ahead, std::uint64_t flip, bool streams);
+  /// These work in blocks, but stay within a row that is `rank_slack` long. The medians, of 3 slices of 3 samples, 5 of
+  /// 5 and 3 of 9, need no program and may be null.
   Select run_program;
   Select medians[3];
 };

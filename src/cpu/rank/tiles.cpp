@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "cpu/rank/tuning.hpp"
+#include "cpu/rows/prefetch.hpp"
 #include "cpu/simd.hpp"
 #include "cpu/tuning.hpp"
 
@@ -15,6 +16,10 @@ namespace tamis::cpu {
 namespace {
 
 bool changes_bits(const KeyCode& code) { return code.flip != 0; }
+
+bool has_dense_rows(const Window& window, std::int64_t channels) {
+  return RowFormat{window.dtype, window.strides[slot_x], channels, window.strides[slot_c]}.is_dense();
+}
 
 Extents within(Extents tile, const Extents& out) {
   for (const Slot slot : all_slots) tile[slot] = std::min(tile[slot], out[slot]);
@@ -41,13 +46,16 @@ std::int64_t RankLayout::offset_bytes(const Extents& position) const {
   return size * std::inner_product(position.begin(), position.end(), strides.begin(), std::int64_t{0});
 }
 
-void for_each_line(Extents box, Slot held, const std::function<void(const Extents&)>& visit) {
-  box[held] = 1;
-  Extents position{};
-  for (std::int64_t left = count(box); left > 0; --left) {
-    visit(position);
-    for (std::size_t slot = slot_count; slot-- > 0 && ++position[slot] == box[slot];) position[slot] = 0;
+bool next_line(Extents& position, const Extents& box, Slot held) {
+  for (std::size_t slot = slot_count; slot-- > 0; position[slot] = 0) {
+    if (slot != held && ++position[slot] < box[slot]) return true;
   }
+  return false;
+}
+
+void for_each_line(const Extents& box, Slot held, const std::function<void(const Extents&)>& visit) {
+  Extents position{};
+  for (bool is_inside = true; is_inside; is_inside = next_line(position, box, held)) visit(position);
 }
 
 RankTile::RankTile(const Step& step, const KeyKernels& kernels, const KeyCode& code, const Window& in,
@@ -60,30 +68,90 @@ RankTile::RankTile(const Step& step, const KeyKernels& kernels, const KeyCode& c
       out_(out),
       region_(region),
       spare_(spare),
-      streams_(is_streamed(out) && width() * size >= tuning::rank_streamed_row) {}
+      is_dense_(has_dense_rows(out, channels)),
+      streams_(is_dense_ && is_streamed(out) && width() * size >= tuning::rank_streamed_row) {
+  const std::int64_t first = input_at({})[slot_x];
+  if (in.dtype == out.dtype && has_dense_rows(in, channels)) {
+    inner_ = {std::max<std::int64_t>(first, 0), std::min(first + inputs[slot_x], step.in_extents[slot_x])};
+  }
+}
+
+Extents RankTile::output_at(const Extents& position) const {
+  Extents start{};
+  for (const Slot slot : all_slots) start[slot] = region_[slot].begin + position[slot];
+  return start;
+}
+
+Extents RankTile::input_at(const Extents& position) const {
+  Extents start = output_at(position);
+  for (const Slot slot : all_slots) start[slot] -= rank_.anchor[slot];
+  return start;
+}
+
+const std::byte* RankTile::inner_samples(Extents start) const {
+  start[slot_x] = inner_.begin;
+  const auto is_inside = [&](Slot slot) { return Interval{0, source_.extents[slot]}.contains(start[slot]); };
+  return inner_.size() > 0 && std::ranges::all_of(all_slots, is_inside) ? source_.window.at(start) : nullptr;
+}
+
+const std::byte* RankTile::input_ahead(const Extents& position) const { return inner_samples(input_at(position)); }
+
+std::byte* RankTile::direct_row(const Extents& position) const {
+  const bool is_direct = is_dense_ && !streams_ && !changes_bits(code_) && width() * size >= rank_slack;
+  return is_direct ? out_.at(output_at(position)) : nullptr;
+}
 
 void RankTile::load_row(const Extents& position, std::byte* to) const {
-  Extents start = position;
-  for (const Slot slot : all_slots) start[slot] += region_[slot].begin - rank_.anchor[slot];
-  source_.load(start, slot_x, inputs[slot_x], channels, to, out_.dtype);
-  if (changes_bits(code_)) kernels_.encode(to, to, inputs[slot_x] * channels, code_);
+  Extents start = input_at(position);
+  const std::int64_t end = start[slot_x] + inputs[slot_x];
+  const auto load_up_to = [&](std::int64_t x, const std::byte* samples) {
+    const std::int64_t pixels = x - start[slot_x];
+    if (pixels == 0) return;
+    if (samples == nullptr) source_.load(start, slot_x, pixels, channels, to, out_.dtype);
+    if (changes_bits(code_)) kernels_.encode(samples != nullptr ? samples : to, to, pixels * channels, code_);
+    start[slot_x] = x;
+    to += pixels * channels * size;
+  };
+  if (const std::byte* const inner = changes_bits(code_) ? inner_samples(start) : nullptr) {
+    load_up_to(inner_.begin, nullptr);
+    load_up_to(inner_.end, inner);
+  }
+  load_up_to(end, nullptr);
 }
 
 void RankTile::load(std::byte* to) const {
-  for_each_line(inputs, slot_x, [&](const Extents& position) { load_row(position, to + offset_bytes(position)); });
+  // The processor does not foresee short rows.
+  const std::int64_t bytes = inner_.size() * channels * size;
+  for_each_line(inputs, slot_x, [&](const Extents& position) {
+    Extents later = position;
+    later[slot_y] += tuning::rank_rows_ahead;
+    const bool looks_ahead = bytes <= tuning::rank_short_row && later[slot_y] < inputs[slot_y];
+    if (const std::byte* const row = looks_ahead ? input_ahead(later) : nullptr) prefetch_bytes(row, bytes);
+    load_row(position, to + offset_bytes(position));
+  });
 }
 
 void RankTile::store_row(const Extents& position, const std::byte* keys) const {
-  Extents start = position;
-  for (const Slot slot : all_slots) start[slot] += region_[slot].begin;
-  const bool is_dense = RowFormat{out_.dtype, out_.strides[slot_x], channels, out_.strides[slot_c]}.is_dense();
+  const Extents start = output_at(position);
   if (changes_bits(code_)) {
-    if (is_dense && !streams_) return kernels_.decode(keys, out_.at(start), width(), code_);
+    if (is_dense_ && !streams_) return kernels_.decode(keys, out_.at(start), width(), code_);
     kernels_.decode(keys, spare_, width(), code_);
     keys = spare_;
   }
-  if (is_dense && streams_) return row_kernels_for(DType::float32).stream(keys, out_.at(start), width() * size);
+  if (streams_) return row_kernels_for(DType::float32).stream(keys, out_.at(start), width() * size);
   store_at(keys, out_.dtype, out_, start, slot_x, outputs[slot_x], channels);
+}
+
+void RankTile::store_largest(const Extents& position, std::span<const std::byte* const> rows, std::byte* room,
+                             const std::byte* ahead) const {
+  const std::int64_t bytes = width() * size;
+  std::byte* const to = out_.at(output_at(position));
+  const bool is_in_pieces = (reinterpret_cast<std::intptr_t>(to) | bytes) % 16 == 0;
+  if (is_dense_ && code_.bias == 0 && bytes >= rank_slack && (is_in_pieces || !streams_)) {
+    return kernels_.store_largest(rows.data(), std::ssize(rows), to, width(), ahead, code_.flip, streams_);
+  }
+  kernels_.largest(rows.data(), std::ssize(rows), room, width(), ahead);
+  store_row(position, room);
 }
 
 void RankTile::store(const std::byte* keys, std::int64_t pitch) const {

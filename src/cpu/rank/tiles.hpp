@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <span>
 
 #include "core/arithmetic.hpp"
 #include "cpu/passes/layout.hpp"
@@ -38,7 +39,9 @@ struct RankLayout {
 };
 
 /// Calls `visit` with each position in a box, with x fastest, that is 0 along the slot `held`.
-void for_each_line(Extents box, Slot held, const std::function<void(const Extents&)>& visit);
+void for_each_line(const Extents& box, Slot held, const std::function<void(const Extents&)>& visit);
+/// Moves on in that order, and says whether the box had another position.
+bool next_line(Extents& position, const Extents& box, Slot held);
 
 /// A tile under way: it loads samples as keys, and stores keys as samples.
 class RankTile : public RankLayout {
@@ -47,13 +50,27 @@ class RankTile : public RankLayout {
   RankTile(const Step& step, const KeyKernels& kernels, const KeyCode& code, const Window& in, const Window& out,
            const Region& region, std::byte* spare);
 
+  /// Where a row will be read from, or null if it is not worth prefetching.
+  [[nodiscard]] const std::byte* input_ahead(const Extents& position) const;
+  /// Where a kernel may put a row of keys itself, or null if it needs `store_row`.
+  [[nodiscard]] std::byte* direct_row(const Extents& position) const;
+  [[nodiscard]] std::int64_t direct_pitch(Slot slot) const { return out_.strides[slot] * size; }
+
   void load_row(const Extents& position, std::byte* to) const;
   void load(std::byte* to) const;
   void store_row(const Extents& position, const std::byte* keys) const;
+  /// The largest of some rows of keys, which it may put in `room` on the way.
+  void store_largest(const Extents& position, std::span<const std::byte* const> rows, std::byte* room,
+                     const std::byte* ahead) const;
   /// From rows that are `pitch` bytes apart, in the order of `for_each_line`.
   void store(const std::byte* keys, std::int64_t pitch) const;
 
  private:
+  [[nodiscard]] Extents input_at(const Extents& position) const;
+  [[nodiscard]] Extents output_at(const Extents& position) const;
+  /// Of the part of a row that lies in the array, if its samples are dense there and need no converting.
+  [[nodiscard]] const std::byte* inner_samples(Extents start) const;
+
   const Rank& rank_;
   const KeyKernels& kernels_;
   const KeyCode& code_;
@@ -61,6 +78,9 @@ class RankTile : public RankLayout {
   const Window& out_;
   const Region& region_;
   std::byte* spare_;
+  /// The indices along x of that part. It is empty if no row has one.
+  Interval inner_;
+  bool is_dense_;
   bool streams_;
 };
 

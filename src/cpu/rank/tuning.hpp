@@ -11,11 +11,14 @@ inline constexpr std::int64_t rank_tile_bytes = 224 << 10;
 inline constexpr std::int64_t rank_row_bytes = 8192;
 /// Shorter rows of a large output do not bypass the cache, since too many of their lines would be written in parts.
 inline constexpr std::int64_t rank_streamed_row = 512;
+/// Rows of a tile up to this many bytes are prefetched, so many rows ahead.
+inline constexpr std::int64_t rank_short_row = 2048;
+inline constexpr std::int64_t rank_rows_ahead = 3;
 /// A tile stops growing with its window at this many inputs, or at four windows.
 inline constexpr std::int64_t rank_tile_samples = 1 << 22;
 
 /// Up to this many rows, or shifts of one, are quicker compared at once than in stages.
-inline constexpr std::int64_t direct_extremum = 5;
+inline constexpr std::int64_t direct_extremum = 7;
 
 /// A window of more samples gets no selection network.
 inline constexpr std::int64_t network_samples = 1024;

@@ -8,6 +8,7 @@
 
 #include "core/arithmetic.hpp"
 #include "cpu/remap/tuning.hpp"
+#include "cpu/rows/prefetch.hpp"
 #include "cpu/rows/rows.hpp"
 #include "cpu/simd.hpp"
 #include "plan/remap/blend.hpp"
@@ -29,10 +30,6 @@ Extents row_start(const Region& tile, std::int64_t row, std::int64_t c) {
   const std::int64_t height = tile[slot_y].size();
   return {tile[slot_t].begin, c, tile[slot_z].begin + row / height, tile[slot_y].begin + row % height,
           tile[slot_x].begin};
-}
-
-void prefetch_bytes(const std::byte* first, std::int64_t bytes) {
-  for (std::int64_t i = 0; i < bytes + 63; i += 64) __builtin_prefetch(first + i);
 }
 
 }  // namespace

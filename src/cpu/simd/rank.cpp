@@ -14,6 +14,11 @@ namespace {
 constexpr int rank_block = 4;
 static_assert(rank_block * lanes<std::uint8_t> <= rank_slack);
 
+/// Where the block from `next` on starts, if the last is to end with its row.
+HWY_INLINE std::int64_t block_start(std::int64_t next, std::int64_t block, std::int64_t row) {
+  return smaller(next, row < block ? 0 : row - block);
+}
+
 template <class Key, bool to_keys, bool is_float>
 HWY_INLINE void recode_as(const Key* from, Key* to, std::int64_t width, const KeyCode code) {
   for_each_once<Key>(width, [=](auto tag, std::int64_t i) {
@@ -54,17 +59,37 @@ bool has_key_above(const std::byte* keys, std::int64_t width, std::uint64_t last
 }
 
 template <class Key>
-void largest_of_rows(const std::byte* const* rows, std::int64_t count, std::byte* out, std::int64_t width) {
+HWY_INLINE void largest_of_block(const std::byte* const* rows, std::int64_t count, std::int64_t x,
+                                 const std::byte* ahead, Vector<Key> (&most)[rank_block]) {
   constexpr std::int64_t size = lanes<Key> * bytes<Key>;
-  const std::byte* const first = rows[0];
-  for (std::int64_t x = 0; x < width * bytes<Key>; x += rank_block * size) {
+  if (ahead != nullptr) prefetch<rank_block * size / 2>(ahead + x / 2);
+  TAMIS_UNROLL for (int v = 0; v < rank_block; ++v) most[v] = load<Key>(rows[0] + x + v * size);
+  for (std::int64_t i = 1; i < count; ++i) {
+    const std::byte* const row = rows[i] + x;
+    TAMIS_UNROLL for (int v = 0; v < rank_block; ++v) most[v] = hn::Max(most[v], load<Key>(row + v * size));
+  }
+}
+
+template <class Key>
+void largest_of_rows(const std::byte* const* rows, std::int64_t count, std::byte* out, std::int64_t width,
+                     const std::byte* ahead) {
+  for (std::int64_t x = 0; x < width * bytes<Key>; x += rank_block * lanes<Key> * bytes<Key>) {
     Vector<Key> most[rank_block];
-    TAMIS_UNROLL for (int v = 0; v < rank_block; ++v) most[v] = load<Key>(first + x + v * size);
-    for (std::int64_t i = 1; i < count; ++i) {
-      const std::byte* const row = rows[i] + x;
-      TAMIS_UNROLL for (int v = 0; v < rank_block; ++v) most[v] = hn::Max(most[v], load<Key>(row + v * size));
-    }
+    largest_of_block<Key>(rows, count, x, ahead, most);
     store_all<Key>(most, out + x, false);
+  }
+}
+
+template <class Key>
+void store_largest(const std::byte* const* rows, std::int64_t count, std::byte* out, std::int64_t width,
+                   const std::byte* ahead, std::uint64_t flip, bool streams) {
+  constexpr std::int64_t block = rank_block * lanes<Key> * bytes<Key>;
+  for (std::int64_t next = 0; next < width * bytes<Key>; next += block) {
+    const std::int64_t x = block_start(next, block, width * bytes<Key>);
+    Vector<Key> most[rank_block];
+    largest_of_block<Key>(rows, count, x, ahead, most);
+    TAMIS_UNROLL for (Vector<Key>& keys : most) keys = hn::Xor(keys, splat(static_cast<Key>(flip)));
+    store_all<Key>(most, out + x, streams);
   }
 }
 
@@ -81,7 +106,8 @@ void run_program(const NetworkRows& rows, const NetworkProgram& program) {
   const NetworkRows given = rows;
   std::byte* const places = program.places;
   const NetworkProgram::Exchange* const end = program.exchanges + program.length;
-  for (std::int64_t x = 0; x < given.width * bytes<Key>; x += place) {
+  for (std::int64_t along = 0; along < given.width * bytes<Key>; along += place) {
+    const std::int64_t x = block_start(along, place, given.width * bytes<Key>);
     std::byte* input = places;
     for (int slice = 0; slice < given.slice_count; ++slice) {
       const std::byte* const corner = given.slices[slice] + x;
@@ -104,35 +130,54 @@ void run_program(const NetworkRows& rows, const NetworkProgram& program) {
   }
 }
 
+/// The compiler would otherwise load it again for each use, which is slow where it straddles cache lines.
+template <class Key>
+HWY_INLINE Vector<Key> load_once(const std::byte* from) {
+  Vector<Key> keys = load<Key>(from);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  asm("" : "+v"(keys.raw));
+#endif
+  return keys;
+}
+
 /// Every index is a constant, so the values stay in registers, and the compiler drops those that are never used.
-template <class Key, int slices, int slice_size, int... input, int... exchange, int... output>
-HWY_INLINE void run_unrolled(const NetworkRows& rows, std::integer_sequence<int, input...> /*inputs*/,
-                             std::integer_sequence<int, exchange...> /*exchanges*/,
+template <class Key, int slices, int slice_size, int... exchange, int... output>
+HWY_INLINE void run_unrolled(const NetworkRows& rows, std::integer_sequence<int, exchange...> /*exchanges*/,
                              std::integer_sequence<int, output...> /*outputs*/) {
   using Median = UnrolledMedian<slices, slice_size>;
-  const std::byte* const corners[] = {rows.slices[input / slice_size]...};
-  const std::int64_t offsets[] = {rows.offsets[input % slice_size]...};
+  constexpr int slice_count = Median::inputs / slice_size;
+  constexpr std::int64_t size = lanes<Key> * bytes<Key>;
   const NetworkRows given = rows;
-  for (std::int64_t x = 0; x < given.width * bytes<Key>; x += lanes<Key> * bytes<Key>) {
+  for (std::int64_t next = 0; next < given.width * bytes<Key>; next += size) {
+    const std::int64_t x = block_start(next, size, given.width * bytes<Key>);
+    TAMIS_UNROLL for (int i = 0; i < unrolled_outputs; ++i) prefetch<1>(given.ahead[i] + x);
+    const std::byte* corners[slice_count];
+    std::int64_t offsets[slice_size];
+    TAMIS_UNROLL for (int i = 0; i < slice_count; ++i) corners[i] = given.slices[i];
+    TAMIS_UNROLL for (int i = 0; i < slice_size; ++i) offsets[i] = given.offsets[i] + x;
     Vector<Key> v[Median::values];
-    ((v[input] = load<Key>(corners[input] + x + offsets[input])), ...);
+    // An input takes part in one exchange, and needs no register until then.
+    const auto value = [&](int i) __attribute__((always_inline)) {
+      return i < Median::inputs ? load_once<Key>(corners[i / slice_size] + offsets[i % slice_size]) : v[i];
+    };
+    const auto put_in_order = [&](int to, Vector<Key> a, Vector<Key> b) __attribute__((always_inline)) {
+      v[to] = hn::Min(a, b);
+      v[to + 1] = hn::Max(a, b);
+      return true;
+    };
     // A list, since Clang folds no more than 256 terms.
-    [[maybe_unused]] const bool done[] = {
-        (v[Median::inputs + 2 * exchange] =
-             hn::Min(v[Median::template operand<exchange, 0>], v[Median::template operand<exchange, 1>]),
-         v[Median::inputs + 2 * exchange + 1] =
-             hn::Max(v[Median::template operand<exchange, 0>], v[Median::template operand<exchange, 1>]),
-         true)...};
+    [[maybe_unused]] const bool done[] = {put_in_order(Median::inputs + 2 * exchange,
+                                                       value(Median::template operand<exchange, 0>),
+                                                       value(Median::template operand<exchange, 1>))...};
     (store<Key>(v[Median::template result<output>], given.out + output * given.out_pitch + x), ...);
   }
 }
 
 template <class Key, int slices, int slice_size>
 void unrolled_median(const NetworkRows& rows, const NetworkProgram& /*program*/) {
-  using Median = UnrolledMedian<slices, slice_size>;
-  run_unrolled<Key, slices, slice_size>(rows, std::make_integer_sequence<int, Median::inputs>(),
-                                        std::make_integer_sequence<int, Median::exchanges>(),
-                                        std::make_integer_sequence<int, unrolled_outputs>());
+  run_unrolled<Key, slices, slice_size>(
+      rows, std::make_integer_sequence<int, UnrolledMedian<slices, slice_size>::exchanges>(),
+      std::make_integer_sequence<int, unrolled_outputs>());
 }
 
 template <class T, bool largest, bool meets_nan>
@@ -164,8 +209,13 @@ void parabola(const std::byte* in, std::int64_t step_bytes, const void* heights,
 
 template <class Key>
 constexpr KeyKernels kernels_of_keys() {
-  KeyKernels kernels{recode<Key, true>,    recode<Key, false>, has_key_above<Key>,
-                     largest_of_rows<Key>, run_program<Key>,   {}};
+  KeyKernels kernels{recode<Key, true>,
+                     recode<Key, false>,
+                     has_key_above<Key>,
+                     largest_of_rows<Key>,
+                     store_largest<Key>,
+                     run_program<Key>,
+                     {}};
   // Unrolled networks are slow to compile, and gain least where there are few lanes.
   if constexpr (lanes<Key> >= 4 && sizeof(Key) < 8) {
     kernels.medians[0] = unrolled_median<Key, 3, 3>;
