@@ -154,7 +154,7 @@ def test_a_tilt_series_stays_one_and_keeps_its_angles(tamis, tmp_path):
     with mrcfile.open(path) as before, mrcfile.open(tmp_path / "out.mrc") as file:
         assert file.is_image_stack()
         np.testing.assert_allclose(file.data, before.data.reshape(4, 3, 2, 4, 2).mean((2, 4)), atol=1e-4)
-        assert (file.voxel_size.item(), file.get_labels()) == ((4, 4, 4), before.get_labels())
+        assert (file.voxel_size.item(), file.get_labels()[:-1]) == ((4, 4, 4), before.get_labels())
         assert (file.header.exttyp, file.extended_header.tobytes()) == (b"SERI", angles)
     tamis("crop", path, "some.mrc", "--region", "t=1:3")
     with mrcfile.open(tmp_path / "some.mrc") as file:

@@ -40,7 +40,7 @@ def test_keeps_the_fields_that_it_does_not_use(through, kind, order, extension):
     out = through(image, extension=extension)
     assert {name: out.header[name].item() for name in fields} == fields
     assert out.header.get_intent() == ("f test", (3, 40), "contrast")
-    assert [(each.get_code(), each.content) for each in out.header.extensions] == [
+    assert [(each.get_code(), each.content) for each in out.header.extensions[:-1]] == [
         (6, b"some words"),
         (14, bytes(range(1, 41))),
     ]

@@ -5,6 +5,7 @@ import itertools
 import struct
 import zlib
 from pathlib import Path
+from unittest.mock import ANY
 
 import numpy as np
 import pytest
@@ -133,7 +134,7 @@ def test_png_keeps_its_text_and_its_profile(tamis, noise):
     extras.add(b"gAMA", struct.pack(">I", 45455))
     Image.fromarray(noise((5, 6, 3))).save("a.png", pnginfo=extras, icc_profile=b"profile", dpi=(300, 300))
     tamis("convert", "a.png", "b.png")
-    assert Image.open("b.png").info == Image.open("a.png").info
+    assert Image.open("b.png").info == Image.open("a.png").info | {"Tamis made by": ANY}
 
 
 def test_jpeg_keeps_its_segments_and_is_not_turned_twice(tamis, noise):

@@ -61,7 +61,8 @@ def test_compressed_output_is_one_stream_whatever_the_threads(tamis):
     array[5:] >>= 12
     one = write(tamis, array, "zyx", "one.nii.gz", "--threads", 1, "--memory", "4M").read_bytes()
     assert write(tamis, array, "zyx", "many.nii.gz", "--threads", 5).read_bytes() == one
-    assert zlib.decompressobj(wbits=31).decompress(one)[352:] == gzip.decompress(one)[352:] == array.tobytes()
+    assert zlib.decompressobj(wbits=31).decompress(one) == gzip.decompress(one)
+    assert gzip.decompress(one).endswith(array.tobytes())
     assert len(one) < 0.7 * array.nbytes
 
 

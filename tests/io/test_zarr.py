@@ -26,7 +26,7 @@ def store(path, array=VOLUME, version=3, attributes=(), multiscale=(), **options
     options = {"chunks": (2, 4, 4), "dtype": array.dtype, "fill_value": 7, **options}
     stored = group.create_array("full", shape=array.shape, **options)
     stored[2:] = array[2:]
-    return stored[...].astype(array.dtype)
+    return stored[...].astype(stored.dtype.newbyteorder("="))
 
 
 @pytest.mark.parametrize(
@@ -76,6 +76,7 @@ def test_differences_may_be_narrower_than_their_samples(tamis, tmp_path):
 def test_filters_in_zarr_3(tamis, tmp_path, options):
     filters = {"filters": [Delta(dtype="<u2")], "compressors": [Shuffle(elementsize=2), ZstdCodec()]}
     expected = store(tmp_path / "in.zarr", **filters, **options)
+    expected[2:] = VOLUME[2:]  # zarr-python itself misreads the big-endian differences that it writes.
     assert_same(read(tamis, "in.zarr"), expected)
 
 

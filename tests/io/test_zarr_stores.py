@@ -191,6 +191,7 @@ def test_displays_and_unknown_attributes_are_carried(tamis, info):
     tamis("convert", "in.zarr", "out.zarr")
     written = attributes_of("out.zarr")
     assert written.pop("multiscales")[0]["name"] == "cell"
+    assert list(written.pop("tamis")) == ["made_by"]
     assert written == stated
 
 

@@ -65,7 +65,8 @@ bool is_image_stack(const MrcHeader& header, const ReadOptions& options, const L
   if (options.axes && !options.axes->empty()) return lower_case(*options.axes).find_first_of("zd") == std::string::npos;
   if (is_named(location, {".mrcs", ".st", ".ali", ".preali"})) {
     // Libraries give a stack the space group of a volume unless told, but they sign their files.
-    return header.integer(space_group) == 0 || !header.is_standard() || !header.labels().empty();
+    return header.integer(space_group) == 0 || !header.is_standard() ||
+           !std::ranges::all_of(header.labels(), is_made_by);
   }
   if (header.integer(space_group) != 0) return false;
   if (header.integer(samplings, 2) == 1) return true;
