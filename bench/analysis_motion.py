@@ -87,7 +87,15 @@ def flow(lab: Lab) -> Trial:
 
 def analyses(on_gpu: bool) -> Iterator[Analysis]:
     cube = (256, 256, 256)
-    yield Analysis("A13", "register", F32, cube, volume, 12, targets=(faster(2.5, "cuCIM") if on_gpu else faster(1.5, "scikit-image"),))
+    yield Analysis(
+        "A13",
+        "register",
+        F32,
+        cube,
+        volume,
+        12,
+        targets=(faster(2.5, "cuCIM") if on_gpu else faster(1.5, "scikit-image"),),
+    )
     frames = (faster(60, "cuCIM"),) if on_gpu else (faster(1.25, "OpenCV"), faster(1.5, "scikit-image"))
     yield Analysis("A13", "register to=first", F32, (200, 512, 512), series, 8, targets=frames)
     # On a CPU, the peer would take many minutes for each run of the whole cube.

@@ -18,3 +18,13 @@ def test_a_procedure_between_steps(scheduler, tmp_path):
         assert lazy.numblocks == (3, 3, 3, 2)
         assert_array_equal(lazy.compute(), chain(VOLUME, axes="zyxc"))
     assert not list(tmp_path.iterdir())
+
+
+def test_motion_and_its_finding():
+    scene = tamis.gaussian(np.random.default_rng(0).random((50, 60)), 1)
+    frames, found = np.stack([scene[:40, 3 * t :][:, :44] for t in range(3)]), {}
+    lazy = da.from_array(frames, (1, 25, 30))
+    steady, found = dask.compute(tamis.register(lazy, "previous", axes="tyx", findings=found), found)
+    assert_array_equal(steady, tamis.register(frames, "previous", axes="tyx"))
+    assert found["register"]["x"].round(1).tolist() == [0, 3, 6]
+    assert_array_equal(tamis.flow(lazy[1], lazy[0]).compute(), tamis.flow(frames[1], frames[0]))

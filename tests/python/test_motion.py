@@ -29,6 +29,13 @@ def test_register_is_right_to_a_tenth(picture):
     assert_allclose(found, moves, atol=0.1)
 
 
+@pytest.mark.parametrize(("picture", "side", "step", "bound"), [("gravel", 64, 8, 0.02), ("camera", 100, 1, 0.15)])
+def test_a_steady_drift_gathers_little_error(picture, side, step, bound):
+    """That part of the camera shows little but one slanted edge."""
+    frames = np.stack([getattr(data, picture)()[100 : 100 + side, 40 + step * t :][:, :side] for t in range(21)])
+    assert_allclose(shifts(frames, "previous", axes="tyx")[0][-1], [0, 20 * step], atol=bound)
+
+
 def test_every_kind_of_reference(tmp_path):
     moves = np.array([[0, 0], [1.4, -0.7], [2.1, 0.6], [-0.9, 1.8]])
     frames = crops(data.camera(), moves, (100, 120))

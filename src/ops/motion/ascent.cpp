@@ -16,17 +16,18 @@ constexpr int scoring_blur = 1;
 bool is_blank(double energy) { return !(energy > 1e-20 && energy < 1e30); }
 
 double trace_of(const Slope& slope) {
-  return slope.curvature[Slope::entry(0, 0)] + slope.curvature[Slope::entry(1, 1)] + slope.curvature[Slope::entry(2, 2)];
+  return slope.curvature[Slope::entry(0, 0)] + slope.curvature[Slope::entry(1, 1)] +
+         slope.curvature[Slope::entry(2, 2)];
 }
 
 /// It makes no move in a direction along which the correlation does not fall away, as along stripes.
-Displacement newton_step(const Slope& slope) {
+Displacement newton_step(const Slope& slope, const Displacement& gradient) {
   constexpr double flat = 1e-6;
   std::array<std::array<double, 4>, 3> system{};
   for (int row = 0; row < 3; ++row) {
     for (int column = 0; column < 3; ++column)
       system[row][column] = slope.curvature[Slope::entry(std::max(row, column), std::min(row, column))];
-    system[row][3] = -slope.gradient[row];
+    system[row][3] = -gradient[row];
   }
   for (int pivot = 0; pivot < 3; ++pivot) {
     if (!(system[pivot][pivot] > flat * trace_of(slope))) {
@@ -55,15 +56,27 @@ Ascent::Ascent(std::span<const Slope> slopes)
     const double trace = trace_of(slope);
     if (!(trace > 0 && slope.scatter / (trace * trace) < least_variance)) continue;
     least_variance = slope.scatter / (trace * trace);
-    step = newton_step(slope);
+    chosen = slope;
+    step = newton_step(slope, slope.gradient);
     // A parabola fits the peak only so far.
     const double longest = 1.5 * correlation_blur(blur);
-    for (int axis = 0; axis < 3; ++axis) {
-      const double curvature = slope.curvature[Slope::entry(axis, axis)];
-      step[axis] = std::clamp(step[axis], -longest, longest);
-      breadth[axis] = curvature > 0 ? std::abs(slope.height) / curvature : 0;
-    }
+    for (double& along : step) along = std::clamp(along, -longest, longest);
   }
+}
+
+Displacement Ascent::held_back(const Displacement& climbed, const Displacement& fades) const {
+  // Along a lone edge the fades may be all that shapes the top, and then this would never converge.
+  constexpr int rounds = 3;
+  constexpr double farthest = 1;
+  Displacement rest{};
+  for (int round = 0; round < rounds; ++round) {
+    Displacement pull{};
+    for (int axis = 0; axis < 3; ++axis)
+      pull[axis] = -std::abs(chosen.height) * fades[axis] * (climbed[axis] + rest[axis]);
+    rest = newton_step(chosen, pull);
+    for (double& along : rest) along = std::clamp(along, -farthest, farthest);
+  }
+  return rest;
 }
 
 }  // namespace tamis

@@ -13,9 +13,12 @@ struct Ascent {
   /// There is a slope for each of the `correlation_blurs`.
   explicit Ascent(std::span<const Slope> slopes);
 
+  /// How much further the top would be, if fades of these curvatures had not pulled it back to where the climb began.
+  [[nodiscard]] Displacement held_back(const Displacement& climbed, const Displacement& fades) const;
+
   Displacement step{};
-  /// The height of the correlation over its curvature, along each axis.
-  Displacement breadth{};
+  /// Of the blur that gave the step.
+  Slope chosen;
   /// As in `Match`.
   double score = 0;
   bool is_fixed_blank = false;

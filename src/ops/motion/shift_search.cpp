@@ -30,7 +30,8 @@ constexpr double settled_pull = 0.01;
 /// How one pair's frames overlap in one stage.
 class Overlap {
  public:
-  Overlap(const Displacement& shift, const Triple& lengths, const Triple& factors, const Triple& tiles) : tiles_(tiles) {
+  Overlap(const Displacement& shift, const Triple& lengths, const Triple& factors, const Triple& tiles)
+      : tiles_(tiles) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
       const std::int64_t n = lengths[axis] / factors[axis];
       const std::int64_t farthest = n / 2;
@@ -46,12 +47,14 @@ class Overlap {
   [[nodiscard]] Triple corner(const Triple& tile, bool is_fixed) const {
     Triple place{};
     for (std::size_t axis = 0; axis < 3; ++axis) {
-      place[axis] = std::max<std::int64_t>(is_fixed ? whole[axis] : -whole[axis], 0) + extents_[axis] * tile[axis] / tiles_[axis];
+      place[axis] =
+          std::max<std::int64_t>(is_fixed ? whole[axis] : -whole[axis], 0) + extents_[axis] * tile[axis] / tiles_[axis];
     }
     return place;
   }
 
-  [[nodiscard]] Patch patch(const Volumes& frames, std::int64_t frame, const Triple& tile, bool is_fixed, float scale) const {
+  [[nodiscard]] Patch patch(const Volumes& frames, std::int64_t frame, const Triple& tile, bool is_fixed,
+                            float scale) const {
     const Triple begin = corner(tile, is_fixed);
     const Triple end = corner({tile[0] + 1, tile[1] + 1, tile[2] + 1}, is_fixed);
     Patch result{frames.at(frame, begin), frames.plane_stride, frames.row_stride, {}, {}, scale};
@@ -62,7 +65,9 @@ class Overlap {
     return result;
   }
 
-  [[nodiscard]] Fade fade(std::size_t axis) const { return {static_cast<std::int32_t>(extents_[axis] / tiles_[axis]), 0}; }
+  [[nodiscard]] Fade fade(std::size_t axis) const {
+    return {static_cast<std::int32_t>(extents_[axis] / tiles_[axis]), 0};
+  }
 
   Triple whole{};
   Displacement fraction{};
@@ -132,7 +137,8 @@ class ShiftSearch::Batch {
     Block binned = workspace_.allocate(box, DType::float32);
     const auto source = [&](const Region& part) { return scaled_box(part, factors, {}, search_.lengths_); };
     for_each_fitting(
-        box, 1, [&](const Region& part) { return is_free(guide, source(part)) || float_bytes(source(part)) <= piece_bytes_; },
+        box, 1,
+        [&](const Region& part) { return is_free(guide, source(part)) || float_bytes(source(part)) <= piece_bytes_; },
         [&](const Region& part) {
           const Block piece = workspace_.read(guide.image, source(part), DType::float32);
           toolkit_.apply(BlockMeans{Volumes(piece.window), factors, Volumes(binned.window.narrowed(part))}, queue());
@@ -141,15 +147,16 @@ class ShiftSearch::Batch {
   }
 
   [[nodiscard]] bool is_free(const Guide& guide, const Region& box) const {
-    return box[slot_t].size() == 1 && box[slot_y].size() == search_.lengths_[1] && box[slot_x].size() == search_.lengths_[2] &&
-           workspace_.is_at_hand(guide.image, DType::float32);
+    return box[slot_t].size() == 1 && box[slot_y].size() == search_.lengths_[1] &&
+           box[slot_x].size() == search_.lengths_[2] && workspace_.is_at_hand(guide.image, DType::float32);
   }
 
   /// Sums the cross powers of each match's overlap.
   std::vector<Overlap> correlate(std::span<Match* const> matches, const Stage& stage,
                                  const std::function<void(double)>& advance) {
     std::vector<Overlap> overlaps;
-    for (const Match* match : matches) overlaps.emplace_back(match->shift, search_.lengths_, stage.factors, stage.tiles);
+    for (const Match* match : matches)
+      overlaps.emplace_back(match->shift, search_.lengths_, stage.factors, stage.tiles);
     std::int64_t done = 0;
     for_each_fitting(
         Guide().box({0, 1}, {}, stage.tiles), 1,
@@ -173,7 +180,8 @@ class ShiftSearch::Batch {
       const Interval frames{matches.front()->*frame, matches.back()->*frame + 1};
       Region box = guide.box(frames, overlaps[0].corner(first, is_fixed), overlaps[0].corner(end, is_fixed));
       for (std::size_t axis = 0; axis < 3; ++axis) {
-        if (end[axis] - first[axis] == stage.tiles[axis]) box[slot_z + axis] = {0, search_.lengths_[axis] / stage.factors[axis]};
+        if (end[axis] - first[axis] == stage.tiles[axis])
+          box[slot_z + axis] = {0, search_.lengths_[axis] / stage.factors[axis]};
       }
       return read_binned(guide, box, stage.factors);
     };
@@ -186,8 +194,10 @@ class ShiftSearch::Batch {
       for (std::int64_t z = first[0]; z < end[0]; ++z) {
         for (std::int64_t y = first[1]; y < end[1]; ++y) {
           for (std::int64_t x = first[2]; x < end[2]; ++x) {
-            patches.push_back(overlaps[i].patch(fixed_frames, matches[i]->fixed_frame - matches[0]->fixed_frame, {z, y, x}, true, matches[i]->fixed_scale));
-            patches.push_back(overlaps[i].patch(moving_frames, matches[i]->moving_frame - matches[0]->moving_frame, {z, y, x}, false, matches[i]->moving_scale));
+            patches.push_back(overlaps[i].patch(fixed_frames, matches[i]->fixed_frame - matches[0]->fixed_frame,
+                                                {z, y, x}, true, matches[i]->fixed_scale));
+            patches.push_back(overlaps[i].patch(moving_frames, matches[i]->moving_frame - matches[0]->moving_frame,
+                                                {z, y, x}, false, matches[i]->moving_scale));
           }
         }
       }
@@ -199,10 +209,12 @@ class ShiftSearch::Batch {
   std::vector<Match*> take_peaks(std::span<Match* const> matches, const Stage& stage) {
     toolkit_.whiten(sums(std::ssize(matches)), spectra(), queue());
     fft(std::ssize(matches)).inverse(spectra(), tiles());
-    const std::vector<Displacement> peaks = toolkit_.find_peaks(tiles(), search_.tile_lengths_, std::ssize(matches), queue());
+    const std::vector<Displacement> peaks =
+        toolkit_.find_peaks(tiles(), search_.tile_lengths_, std::ssize(matches), queue());
     for (std::size_t i = 0; i < matches.size(); ++i) {
       for (std::size_t axis = 0; axis < 3; ++axis) {
-        matches[i]->shift[axis] = std::isfinite(peaks[i][axis]) ? peaks[i][axis] * static_cast<double>(stage.factors[axis]) : 0;
+        matches[i]->shift[axis] =
+            std::isfinite(peaks[i][axis]) ? peaks[i][axis] * static_cast<double>(stage.factors[axis]) : 0;
       }
     }
     return {};
@@ -219,7 +231,8 @@ class ShiftSearch::Batch {
         const Ascent ascent{std::span(slopes).subspan(i * correlation_blurs, correlation_blurs)};
         Probe probe = probes[i];
         for (std::size_t axis = 0; axis < 3; ++axis) probe.at[axis] += ascent.step[axis];
-        if (step < most_steps && std::ranges::any_of(ascent.step, [](double d) { return std::abs(d) > settled_step; })) {
+        if (step < most_steps &&
+            std::ranges::any_of(ascent.step, [](double d) { return std::abs(d) > settled_step; })) {
           next.push_back(probe);
         } else if (!settle(*matches[probe.pair], overlaps[probe.pair], stage, probe.at, ascent)) {
           open.push_back(matches[probe.pair]);
@@ -232,18 +245,24 @@ class ShiftSearch::Batch {
   }
 
   /// Records the top of a climb, and says whether the fades have left it close enough to the truth.
-  static bool settle(Match& match, const Overlap& overlap, const Stage& stage, const Displacement& top, const Ascent& ascent) {
+  static bool settle(Match& match, const Overlap& overlap, const Stage& stage, const Displacement& top,
+                     const Ascent& ascent) {
     match.score = ascent.score;
     match.is_fixed_blank = ascent.is_fixed_blank;
     match.is_moving_blank = ascent.is_moving_blank;
     const bool is_blank = ascent.is_fixed_blank || ascent.is_moving_blank;
+    Displacement moved{};
+    Displacement fades{};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      moved[axis] = top[axis] - overlap.fraction[axis];
+      fades[axis] = overlap.fade(axis).curvature();
+    }
+    const Displacement rest = ascent.held_back(moved, fades);
     bool is_settled = true;
     for (std::size_t axis = 0; axis < 3; ++axis) {
-      const double found = static_cast<double>(overlap.whole[axis]) + top[axis];
+      const double found = static_cast<double>(overlap.whole[axis]) + top[axis] + rest[axis];
       match.shift[axis] = is_blank ? 0 : found * static_cast<double>(stage.factors[axis]);
-      const double moved = std::abs(top[axis] - overlap.fraction[axis]);
-      const double pull = std::min(overlap.fade(axis).curvature() * ascent.breadth[axis], 0.9);
-      is_settled = is_settled && moved < 1 && moved * pull / (1 - pull) < settled_pull;
+      is_settled = is_settled && std::abs(moved[axis]) < 1 && std::abs(rest[axis]) < settled_pull;
     }
     return is_settled;
   }
@@ -282,12 +301,14 @@ ShiftSearch::ShiftSearch(const Comparison& comparison)
 
   Stage stage{{}, {1, 1, 1}};
   const auto add_stage = [&] {
-    for (std::size_t axis = 0; axis < 3; ++axis) stage.factors[axis] = finest.factors[axis] * finest.tiles[axis] / stage.tiles[axis];
+    for (std::size_t axis = 0; axis < 3; ++axis)
+      stage.factors[axis] = finest.factors[axis] * finest.tiles[axis] / stage.tiles[axis];
     stages_.push_back(stage);
   };
   add_stage();
   while (stages_.size() == 1 || stage.tiles != finest.tiles) {
-    for (std::size_t axis = 0; axis < 3; ++axis) stage.tiles[axis] = std::min(stage.tiles[axis] * stage_ratio, finest.tiles[axis]);
+    for (std::size_t axis = 0; axis < 3; ++axis)
+      stage.tiles[axis] = std::min(stage.tiles[axis] * stage_ratio, finest.tiles[axis]);
     add_stage();
   }
 }
@@ -302,11 +323,14 @@ std::int64_t ShiftSearch::sums_bytes() const {
   return product(half_spectrum(tile_lengths_)) * std::int64_t{sizeof(CrossPower)};
 }
 
-std::int64_t ShiftSearch::least_piece_bytes() const { return std::max(4 * product(stages_.front().factors), 256 * kib); }
+std::int64_t ShiftSearch::least_piece_bytes() const {
+  return std::max(4 * product(stages_.front().factors), 256 * kib);
+}
 
 std::int64_t ShiftSearch::least_bytes() const { return tile_bytes() + sums_bytes() + least_piece_bytes(); }
 
-void ShiftSearch::run(std::span<Match> matches, Workspace& workspace, const std::function<void(double)>& advance) const {
+void ShiftSearch::run(std::span<Match> matches, Workspace& workspace,
+                      const std::function<void(double)>& advance) const {
   run_batches(matches, workspace, advance);
   // Samples that are very large or very small look blank. That is rare, so only blank frames are measured.
   std::map<std::pair<const Guide*, std::int64_t>, float> scales;
@@ -328,7 +352,8 @@ void ShiftSearch::run(std::span<Match> matches, Workspace& workspace, const std:
   for (std::size_t i = 0; i < again.size(); ++i) *rescaled[i] = again[i];
 }
 
-void ShiftSearch::run_batches(std::span<Match> matches, Workspace& workspace, const std::function<void(double)>& advance) const {
+void ShiftSearch::run_batches(std::span<Match> matches, Workspace& workspace,
+                              const std::function<void(double)>& advance) const {
   if (matches.empty()) return;
   Batch batch(*this, workspace, std::ssize(matches));
   for (std::int64_t first = 0; first < std::ssize(matches);) {
@@ -337,7 +362,8 @@ void ShiftSearch::run_batches(std::span<Match> matches, Workspace& workspace, co
                       matches[i].fixed_frame - matches[first].fixed_frame) >= batch.pairs();
     });
     batch.search(matches.subspan(first, end - first), [&](double done) {
-      advance((static_cast<double>(first) + done * static_cast<double>(end - first)) / static_cast<double>(matches.size()));
+      advance((static_cast<double>(first) + done * static_cast<double>(end - first)) /
+              static_cast<double>(matches.size()));
     });
     first = end;
   }
