@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <map>
+#include <mutex>
 
 #include "cuda/runtime/check.hpp"
 #include "cuda/runtime/release.hpp"
@@ -27,6 +29,36 @@ Handle own(Resource* resource, cudaError_t (*destroy)(Resource*)) {
                 [destroy, device = current()](Resource* owned) { release(device, [&] { return destroy(owned); }); });
 }
 
+/// Destroying a pool while other threads use theirs can crash the driver. So a pool is emptied, and waits here for its
+/// next owner.
+class SparePools {
+ public:
+  static SparePools& instance() {
+    static auto& pools = *new SparePools;  // Static contexts may be destroyed after it would be.
+    return pools;
+  }
+
+  cudaMemPool_t take(Device device) {
+    const std::lock_guard lock(mutex_);
+    if (auto spare = spares_.extract(device.ordinal())) return spare.mapped();
+    return nullptr;
+  }
+
+  cudaError_t give(Device device, cudaMemPool_t pool) {
+    // What is still to be freed in a stream then goes back to the driver too.
+    std::uint64_t kept_bytes = 0;
+    cudaError_t status = cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes);
+    if (status == cudaSuccess) status = cudaMemPoolTrimTo(pool, 0);
+    const std::lock_guard lock(mutex_);
+    if (status == cudaSuccess) spares_.emplace(device.ordinal(), pool);
+    return status;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::multimap<int, cudaMemPool_t> spares_;
+};
+
 class DriverPool final : public Pool {
  public:
   DriverPool(Device device, std::uint64_t kept_bytes) {
@@ -34,9 +66,11 @@ class DriverPool final : public Pool {
     properties.allocType = cudaMemAllocationTypePinned;
     properties.location.type = cudaMemLocationTypeDevice;
     properties.location.id = device.ordinal();
-    cudaMemPool_t pool = nullptr;
-    check(cudaMemPoolCreate(&pool, &properties), "create a memory pool");
-    pool_ = own(pool, cudaMemPoolDestroy);
+    cudaMemPool_t pool = SparePools::instance().take(device);
+    if (pool == nullptr) check(cudaMemPoolCreate(&pool, &properties), "create a memory pool");
+    pool_ = Handle(pool, [device](cudaMemPool_t owned) {
+      release(device, [&] { return SparePools::instance().give(device, owned); });
+    });
     check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes), "set up a memory pool");
   }
 

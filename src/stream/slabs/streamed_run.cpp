@@ -19,15 +19,16 @@ namespace {
 struct Overhead {
   /// By the sources and the sink for themselves, by copies to a GPU, and by something else.
   std::int64_t files = 0;
-  std::optional<std::int64_t> pinned{};
+  std::int64_t pinned = 0;
   std::int64_t reserved = 0;
+  bool is_for_gpu = false;
 
-  [[nodiscard]] std::int64_t bytes() const { return files + pinned.value_or(0) + reserved; }
+  [[nodiscard]] std::int64_t bytes() const { return files + pinned + reserved; }
 
   /// Given more, the source, the sink and the pinned ring take more too: up to an eighth of the budget each.
   [[nodiscard]] std::int64_t sufficient_budget(std::int64_t slab_bytes, int threads) const {
     const std::int64_t sum = reserved + slab_bytes + std::max(files, std::min(files * threads, slab_bytes / 5 * 2));
-    return pinned ? sum + std::max(*pinned, sum / 7 + 1) : sum;
+    return is_for_gpu ? sum + std::max(pinned, sum / 7 + 1) : sum;
   }
 };
 
@@ -46,8 +47,8 @@ void run_streamed(const KernelGraph& graph, const Region& region, Ends ends, con
   const Executor host(context, Device::cpu());
   const int threads = host.queue().pool.threads();
   SlabRequest request{.graph = graph, .region = region, .threads = threads, .shares_budget = !graph.device().is_cuda()};
-  Overhead overhead{.reserved = options.reserved_bytes};
-  if (graph.device().is_cuda()) overhead.pinned = transfer_bytes(context);
+  Overhead overhead{.reserved = options.reserved_bytes, .is_for_gpu = graph.device().is_cuda()};
+  if (overhead.is_for_gpu) overhead.pinned = transfer_bytes(context);
   for (const Source* const source : ends.sources) {
     request.from.push_back(storage_of(source->access(), source->description().shape));
     overhead.files += source->access().memory_bytes;
