@@ -51,3 +51,9 @@ def tamis(tamis_path, tmp_path):
 def build_dir(tamis_path):
     """The build that the command belongs to."""
     return tamis_path.parent.parent
+
+
+@pytest.fixture(scope="session")
+def is_sanitized(tamis_path):
+    program = tamis_path.read_bytes()
+    return b"__asan_init" in program or b"__tsan_init" in program

@@ -10,12 +10,6 @@ import numpy as np
 import pytest
 
 
-@pytest.fixture(scope="session")
-def is_sanitized(tamis_path):
-    program = tamis_path.read_bytes()
-    return b"__asan_init" in program or b"__tsan_init" in program
-
-
 @pytest.fixture
 def capped(tamis, is_sanitized):
     """Runs the command, which must succeed or refuse in words."""

@@ -1,4 +1,5 @@
 import json
+import resource
 from types import SimpleNamespace
 
 import numpy as np
@@ -63,3 +64,25 @@ def refuses(tamis, tmp_path):
         return message
 
     return check
+
+
+@pytest.fixture
+def refuses_at_once(tamis, is_sanitized):
+    """Checks that a file which lies is refused with `words`, in seconds and within 1 GiB of address space."""
+
+    def cap():
+        if not is_sanitized:  # A sanitizer reserves terabytes of addresses.
+            resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+        resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
+
+    def check(path, words, *options):
+        options = "--device", "cpu", "--threads", 2, *options
+        assert words in tamis("convert", path, "refused.npy", *options, status=1, preexec_fn=cap).stderr
+
+    return check
+
+
+@pytest.fixture
+def series(tamis):
+    """The names of the images in a file."""
+    return lambda path: [each["name"] for each in json.loads(tamis("info", "--json", path).stdout)["series"]]

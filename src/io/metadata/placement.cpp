@@ -72,6 +72,15 @@ void set_spacing(Description& description, Axis axis, double spacing) {
   }
 }
 
+std::optional<double> even_step(std::span<const double> places) {
+  if (places.size() < 2) return std::nullopt;
+  const double step = (places.back() - places.front()) / static_cast<double>(places.size() - 1);
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    if (!(std::abs(places[i] - places.front() - static_cast<double>(i) * step) < std::abs(step) / 10)) return {};
+  }
+  return step;
+}
+
 void set_origin(Geometry& geometry, const Vector& origin, std::size_t count) {
   if (!std::isfinite(norm(origin))) return;
   // Adding zero turns -0 into 0.

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "tamis/description.hpp"
@@ -43,6 +44,9 @@ bool needs_depth(const Description& description);
 
 /// Leaves out a spacing that the image has no axis for, or that is not finite and above 0.
 void set_spacing(Description& description, Axis axis, double spacing);
+
+/// The step between places that are evenly spaced, give or take a tenth of it. It may be negative.
+std::optional<double> even_step(std::span<const double> places);
 
 /// Sets the first `count` of x, y and z, if they are finite.
 void set_origin(Geometry& geometry, const Vector& origin, std::size_t count = 3);

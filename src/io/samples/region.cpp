@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <vector>
 
 #include "core/fail.hpp"
 #include "core/names.hpp"
@@ -36,6 +37,17 @@ void read_last_sample(Source& source) {
   for (std::size_t i = 0; i < image.shape.rank(); ++i) last[i] = image.shape.lengths()[i] - 1;
   alignas(16) std::array<std::byte, 16> sample{};
   source.read(last, View(sample.data(), {image.shape.with_lengths({1, 1, 1, 1, 1}), image.dtype}));
+}
+
+Shape squeezed(const Shape& shape) {
+  std::string axes;
+  std::vector<std::int64_t> lengths;
+  for (const Axis axis : shape.axes()) {
+    if (shape.length(axis) == 1 && axis != Axis::y && axis != Axis::x) continue;
+    axes += letter(axis);
+    lengths.push_back(shape.length(axis));
+  }
+  return Shape(axes, lengths);
 }
 
 std::string lengths_text(const Shape& shape) {

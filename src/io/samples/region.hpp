@@ -18,6 +18,9 @@ bool has_last_sample(const Shape& whole, const Index& start, const Shape& region
 /// That takes a sequential source to the checksums at the ends of its streams.
 void read_last_sample(Source& source);
 
+/// Without the axes of length 1, other than y and x.
+Shape squeezed(const Shape& shape);
+
 /// Such as "5 x 64 x 64".
 std::string lengths_text(const Shape& shape);
 

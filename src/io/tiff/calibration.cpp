@@ -140,15 +140,6 @@ void Calibration::set_origin(Axis axis, std::optional<double> value, std::string
   if (const auto origin = converted(axis, value, unit)) stack_.description.geometry.origin.set(axis, *origin);
 }
 
-std::optional<double> even_step(std::span<const double> places) {
-  if (places.size() < 2) return std::nullopt;
-  const double step = (places.back() - places.front()) / static_cast<double>(places.size() - 1);
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    if (!(std::abs(places[i] - places.front() - static_cast<double>(i) * step) < std::abs(step) / 10)) return {};
-  }
-  return step;
-}
-
 void calibrate_by_resolution(const Directory& directory, Stack& stack) {
   const auto x = directory.pixel_size(TIFFTAG_XRESOLUTION);
   const auto y = directory.pixel_size(TIFFTAG_YRESOLUTION);

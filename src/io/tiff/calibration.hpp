@@ -2,10 +2,10 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 
+#include "io/metadata/placement.hpp"
 #include "io/tiff/stack.hpp"
 
 namespace tamis::io::tiff {
@@ -31,9 +31,6 @@ class Calibration {
 
 /// For the ways in which programs spell a unit of length.
 bool is_length_unit(std::string_view unit);
-
-/// The step between places that are evenly spaced, give or take a tenth of it. It may be negative.
-std::optional<double> even_step(std::span<const double> places);
 
 /// Takes the resolution tags for the spacing, unless they are for print.
 void calibrate_by_resolution(const Directory& directory, Stack& stack);

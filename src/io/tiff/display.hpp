@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <vector>
 
+#include "io/metadata/channels.hpp"
 #include "tamis/description.hpp"
 
 namespace tamis::io::tiff {
@@ -17,12 +17,6 @@ Display display_of_table(std::vector<Rgb> table);
 
 /// 256 colours. They are greys for a display that has neither colour nor table.
 std::vector<Rgb> table_of(const Display& display);
-
-/// Sets the displays if there is one for each channel, and any of them says something.
-void set_displays(std::vector<Display> displays, Description& description);
-
-/// The same for names.
-void set_channel_names(std::vector<std::string> names, Description& description);
 
 /// From the bits 16 to 23, 8 to 15 and 0 to 7.
 constexpr Rgb unpacked_color(std::int64_t bits) {
