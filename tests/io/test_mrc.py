@@ -1,5 +1,6 @@
 """MRC, against mrcfile."""
 
+import gzip
 import io
 import struct
 
@@ -84,6 +85,27 @@ def edited(path, array, offset, replacement):
     return path
 
 
+def save_half_bytes(path, array):
+    """mrcfile has no mode 101, so it writes the bytes, and the width and the mode are then put right."""
+    even = np.pad(array, ((0, 0), (0, 0), (0, array.shape[2] % 2)))
+    packed = (even[..., ::2] | even[..., 1::2] << 4).view("int8")
+    return edited(path, packed, 0, struct.pack("<4i", *array.shape[::-1], 101))
+
+
+@pytest.mark.parametrize("width", [1, 70, 77])
+def test_samples_of_4_bits(tamis, tmp_path, width):
+    array = samples((3, 5, width), "uint8") & 15
+    content = save_half_bytes(tmp_path / "in.mrc", array).read_bytes()
+    (tmp_path / "in.mrc.gz").write_bytes(gzip.compress(content))
+    assert_same(read(tamis, "in.mrc"), array)
+    left = width // 2
+    assert_same(read(tamis, "in.mrc.gz", "then", "crop", "--region", f"y=1:4,x={left}:{width}"), array[:, 1:4, left:])
+    tamis("convert", "in.mrc", "out.mrc")
+    np.testing.assert_array_equal(mrcfile.read(tmp_path / "out.mrc"), array)
+    (tmp_path / "in.mrc").write_bytes(content[:-1])
+    assert_refused(tamis, "in.mrc", "truncated")
+
+
 def test_imod_bytes_are_unsigned(tamis, tmp_path):
     array = samples((2, 3, 4), "uint8")
     assert_same(read(tamis, edited(tmp_path / "in.rec", array.view("int8"), 152, b"IMOD\0\0\0\0")), array)
@@ -95,7 +117,7 @@ def test_an_old_file_has_no_signature(tamis, tmp_path):
 
 @pytest.mark.parametrize(
     ("offset", "value", "cause"),
-    [(12, 101, "4-bit"), (12, 3, "mode 3"), (0, 2**31 - 1, "truncated"), (92, -1024, "damaged"), (64, 2, "its axes")],
+    [(12, 3, "mode 3"), (0, 2**31 - 1, "truncated"), (92, -1024, "damaged"), (64, 2, "its axes")],
 )
 def test_refuses_by_name(tamis, tmp_path, offset, value, cause):
     assert_refused(tamis, edited(tmp_path / "in.mrc", VOLUME, offset, struct.pack("<i", value)), cause)

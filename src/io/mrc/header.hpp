@@ -48,6 +48,7 @@ class MrcHeader {
   static constexpr std::int32_t most_labels = 10;
   static constexpr std::size_t label_bytes = 80;
   static constexpr int rgb_mode = 16;
+  static constexpr int half_byte_mode = 101;
   /// Added to the space group when the sections are several volumes in a row.
   static constexpr int volume_stack = 400;
   static constexpr int first_standard_version = 20140;

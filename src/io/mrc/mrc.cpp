@@ -5,6 +5,7 @@
 #include "core/arithmetic.hpp"
 #include "io/format.hpp"
 #include "io/mrc/description.hpp"
+#include "io/mrc/half_bytes.hpp"
 #include "io/mrc/sink.hpp"
 #include "io/volume/inflate.hpp"
 
@@ -41,6 +42,8 @@ std::unique_ptr<Source> open_mrc(const Location& location, const ReadOptions& op
   if (std::ssize(bytes) < layout.offset) fail_file(location, "the extended MRC header is truncated");
   const Description description =
       describe_mrc(header, std::string_view(bytes).substr(MrcHeader::size), options, location);
+  if (header.integer(MrcHeader::mode) == MrcHeader::half_byte_mode)
+    return half_byte_source(InputFile(location), description, layout, context);
   return raw_or_gzipped_source(InputFile(location), description, layout, context);
 }
 

@@ -33,11 +33,12 @@ bool has_inverted_rows(const MrcHeader& header) { return header.integer(axis_num
 DType mrc_type(const MrcHeader& header, const Location& location) {
   const int number = header.integer(mode);
   const std::int32_t flags = flags_of_imod(header).value_or(signed_bytes_flag);
-  const bool has_half_bytes = number == 101 || (number == 0 && (flags & half_bytes_flag) != 0);
+  if (number == MrcHeader::half_byte_mode) return DType::uint8;
+  const bool has_half_bytes = number == 0 && (flags & half_bytes_flag) != 0;
   const DType* const dtype = dtype_of(mrc_modes, number);
   if (dtype == nullptr || has_half_bytes) {
     fail_file(location, "it holds MRC mode ", number, number == 3 ? " (complex integers)" : "",
-              has_half_bytes ? " (4-bit samples)" : "", ", which Tamis cannot read");
+              has_half_bytes ? " with 4-bit samples in its bytes" : "", ", which Tamis cannot read");
   }
   return number == 0 && (flags & signed_bytes_flag) == 0 ? DType::uint8 : *dtype;
 }
