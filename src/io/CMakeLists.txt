@@ -18,14 +18,28 @@ find_package(nlohmann_json REQUIRED)
 target_link_libraries(tamis_io PRIVATE TIFF::TIFF PNG::PNG JPEG::JPEG ZLIB::ZLIB pugixml::pugixml
                                        $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(TAMIS_CODECS REQUIRED libopenjp2>=2.5 libjxr)
+target_include_directories(tamis_io SYSTEM PRIVATE ${TAMIS_CODECS_INCLUDE_DIRS})
+target_link_libraries(tamis_io PRIVATE ${TAMIS_CODECS_LINK_LIBRARIES})
+
+# HDF5 brings some thirty libraries with it, so it is loaded when a file needs it, by the name that it has here.
+pkg_search_module(TAMIS_HDF5 REQUIRED hdf5-serial>=1.10.3 hdf5>=1.10.3)
+list(FILTER TAMIS_HDF5_LINK_LIBRARIES INCLUDE REGEX "hdf5[^/]*$")
+list(GET TAMIS_HDF5_LINK_LIBRARIES 0 hdf5_library)
+execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${hdf5_library} OUTPUT_VARIABLE hdf5_headers COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCH "SONAME +([^\n]+)" hdf5_headers "${hdf5_headers}")
+file(CONFIGURE OUTPUT hdf5_name.hpp CONTENT "#define TAMIS_HDF5_NAME \"${CMAKE_MATCH_1}\"\n")
+target_include_directories(tamis_io SYSTEM PRIVATE ${TAMIS_HDF5_INCLUDE_DIRS} ${CMAKE_CURRENT_BINARY_DIR})
+
 # By name, since Blosc and ISA-L come without a CMake package, and that of DCMTK links far more than is needed.
-foreach(name isal blosc zstd lzma bz2 dcmdata dcmjpeg dcmjpls oflog ofstd)
+foreach(name isal blosc lz4 zstd lzma bz2 dcmdata dcmjpeg dcmjpls oflog ofstd)
   find_library(TAMIS_${name}_LIBRARY ${name} REQUIRED)
   target_link_libraries(tamis_io PRIVATE ${TAMIS_${name}_LIBRARY})
 endforeach()
 # libcurl is loaded when a URL is met.
 target_link_libraries(tamis_io PRIVATE ${CMAKE_DL_LIBS})
-foreach(header isa-l/igzip_lib.h blosc.h zstd.h lzma.h bzlib.h curl/curl.h dcmtk/dcmdata/dcfilefo.h)
+foreach(header isa-l/igzip_lib.h blosc.h lz4.h zstd.h lzma.h bzlib.h curl/curl.h dcmtk/dcmdata/dcfilefo.h)
   string(MAKE_C_IDENTIFIER TAMIS_${header}_FOLDER folder)
   find_path(${folder} ${header} REQUIRED)
   target_include_directories(tamis_io SYSTEM PRIVATE ${${folder}})

@@ -30,7 +30,10 @@ CODECS = {
     uid.JPEGLosslessSV1: lambda frame, bits: imagecodecs.jpeg8_encode(frame, lossless=True, bitspersample=bits),
     uid.JPEGLSLossless: lambda frame, _: imagecodecs.jpegls_encode(frame),
     uid.JPEGBaseline8Bit: lambda frame, _: imagecodecs.jpeg8_encode(frame, level=95),
-    uid.JPEG2000Lossless: lambda frame, _: imagecodecs.jpeg2k_encode(frame),
+    uid.JPEG2000Lossless: lambda frame, _: imagecodecs.jpeg2k_encode(frame, codecformat="j2k"),
+    uid.JPEG2000: lambda frame, _: imagecodecs.jpeg2k_encode(frame, 50, codecformat="j2k"),
+    uid.JPEG2000MCLossless: lambda frame, _: imagecodecs.jpeg2k_encode(frame),
+    uid.HTJ2KLossless: lambda frame, _: imagecodecs.jpeg2k_encode(frame),
 }
 
 
@@ -83,6 +86,7 @@ def save_series(folder, places=range(4), step=STEP, each=lambda _: {}, **attribu
         uid.RLELossless,
         uid.JPEGLosslessSV1,
         uid.JPEGLSLossless,
+        uid.JPEG2000Lossless,
     ],
 )
 def test_decodes_every_syntax(tamis, tmp_path, syntax):
@@ -116,7 +120,7 @@ def test_a_jpeg_stream_decides_how_its_channels_lie(tamis, tmp_path, planar):
     assert_same(read(tamis, save(tmp_path / "in.dcm", COLORS[0], uid.JPEGLosslessSV1, **attributes)), COLORS[0])
 
 
-@pytest.mark.parametrize("syntax", [uid.RLELossless, uid.JPEGLosslessSV1, uid.JPEGLSLossless])
+@pytest.mark.parametrize("syntax", [uid.RLELossless, uid.JPEGLosslessSV1, uid.JPEGLSLossless, uid.JPEG2000Lossless])
 def test_a_frame_that_ends_early_is_not_filled_in(tamis, tmp_path, syntax):
     (frame,) = generate_frames(pydicom.dcmread(save(tmp_path / "in.dcm", VOLUME[0], syntax)).PixelData)
     assert_refused(tamis, save(tmp_path / "in.dcm", VOLUME[0], syntax, PixelData=encapsulate([frame[:-40]])), "damaged")
@@ -255,7 +259,9 @@ def test_a_dose_states_offsets(tamis, tmp_path):
 @pytest.mark.parametrize(
     ("syntax", "attributes", "cause"),
     [
-        (uid.JPEG2000Lossless, {}, "JPEG 2000 in DICOM"),
+        (uid.HTJ2KLossless, {}, "high-throughput JPEG 2000 in DICOM"),
+        (uid.JPEG2000Lossless, {"Rows": 17}, "picture of 18 x 16"),
+        (uid.JPEG2000Lossless, {"Rows": 15}, "picture of 18 x 16"),
         (uid.JPEGLosslessSV1, {"Rows": 17}, "JPEG picture of 18 x 16"),
         (uid.RLELossless, {"Rows": 17}, "damaged"),
         (uid.RLELossless, {"Rows": 20000, "Columns": 20000}, "too short"),

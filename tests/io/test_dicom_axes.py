@@ -60,8 +60,8 @@ def test_series_are_images_named_in_their_character_set(tamis):
 
 def test_a_series_that_cannot_be_decoded_leaves_the_others(tamis):
     save_files([at(0), at(1)])
-    save(Path("in/other"), flat(7), uid.JPEG2000Lossless, SeriesInstanceUID="1.2.4")
-    assert_refused(tamis, "in", "2 images", "JPEG 2000")
+    save(Path("in/other"), flat(7), uid.JPEG2000MCLossless, SeriesInstanceUID="1.2.4")
+    assert_refused(tamis, "in", "2 images", "part 2 of JPEG 2000")
     assert values(tamis, "in", "--series", 0) == [0, 1]
 
 

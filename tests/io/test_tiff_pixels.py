@@ -234,7 +234,7 @@ def test_one_strip_larger_than_the_budget(reads, noise, compression):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"compression": "jpeg2000"}, "JPEG 2000"),
+        ({"compression": "jpegxl"}, "JPEG XL"),
         ({"photometric": "cielab"}, "L*a*b*"),
         ({"photometric": "ycbcr"}, "YCbCr"),
     ],

@@ -258,6 +258,22 @@ def test_qptiff(reads, noise):
     assert (info.channel_names, info.spacing) == (["DAPI", "CY5"], {"y": 0.5, "x": 0.5})
 
 
+def test_the_levels_of_qptiff(reads, noise):
+    samples = noise((2, 20, 30))
+    kinds = [
+        ("FullResolution", samples),
+        ("Thumbnail", samples[:1, ::5, ::5]),
+        ("ReducedResolution", samples[:, ::2, ::2]),
+    ]
+    with tifffile.TiffWriter("a.tif") as file:
+        for kind, planes in kinds:
+            for c, plane in enumerate(planes):
+                xml = f"<Page><ImageType>{kind}</ImageType><Name>dye {c}</Name></Page>"
+                file.write(plane, description=xml, software="PerkinElmer-QPI", metadata=None)
+    assert reads("a.tif", samples, "cyx").levels == 2
+    assert reads("a.tif", samples[:, ::2, ::2], "cyx", "--level", 1).channel_names == ["dye 0", "dye 1"]
+
+
 def test_a_slide_is_one_image(reads, noise):
     samples = noise((20, 30))
     pages(samples, noise((7, 9)), noise((8, 8)), description="Aperio Image Library|AppMag = 20|MPP = 0.5")

@@ -23,6 +23,7 @@
 #include <vector>
 
 #include "core/arithmetic.hpp"
+#include "io/codecs/jpeg_2000.hpp"
 #include "io/dicom/stream.hpp"
 #include "io/metadata/words.hpp"
 #include "io/samples/bytes.hpp"
@@ -96,12 +97,13 @@ class LimitedStream final : public Stream {
   bool is_past_limit_ = false;
 };
 
-enum class Storage { plain, run_lengths, jpeg };
+enum class Storage { plain, run_lengths, jpeg, jpeg_2000 };
 
 std::string compression_name(const std::string& uid) {
   constexpr std::string_view family = "1.2.840.10008.1.2.4.";
   const auto number = uid.starts_with(family) ? parse_number<double>(uid.substr(family.size())).value_or(0) : 0;
-  if ((number >= 90 && number <= 93) || (number >= 201 && number <= 203)) return "JPEG 2000";
+  if (number == 92 || number == 93) return "part 2 of JPEG 2000";
+  if (number >= 201 && number <= 203) return "high-throughput JPEG 2000";
   if (number >= 100 && number < 109) return "MPEG video";
   if (number >= 110 && number <= 112) return "JPEG XL";
   return dcmFindNameOfUID(uid.c_str(), "a private compression");
@@ -163,6 +165,8 @@ class Dataset::State {
       case EXS_JPEGProcess14SV1:
       case EXS_JPEGLSLossless:
       case EXS_JPEGLSLossy: return Storage::jpeg;
+      case EXS_JPEG2000LosslessOnly:
+      case EXS_JPEG2000: return Storage::jpeg_2000;
       default:
         if (DcmXfer(syntax).isEncapsulated()) fail_undecodable();
         return Storage::plain;
@@ -181,10 +185,12 @@ class Dataset::State {
       fragments.push_back(static_cast<DcmPixelItem*>(item));
     }
     const bool one_each = storage() == Storage::run_lengths || std::ssize(fragments) == count + 1;
+    const auto begins_frame = [&](const std::string& head) {
+      return storage() == Storage::jpeg ? head.starts_with("\xff\xd8") : begins_jpeg_2000(head);
+    };
     for (std::size_t i = 1; i < fragments.size(); ++i) {
-      if (one_each || ((i == 1 || count > 1) && first_bytes(*fragments[i], 2, cache) == "\xff\xd8")) {
+      if (one_each || ((i == 1 || count > 1) && begins_frame(first_bytes(*fragments[i], 8, cache))))
         first_fragments.push_back(i);
-      }
     }
     if (std::ssize(first_fragments) < count) fail_pixels(text("it has fewer than ", count, " frames"));
     first_fragments.push_back(fragments.size());
@@ -204,6 +210,8 @@ class Dataset::State {
     DcmPixelItem& fragment = *fragments[first_fragments[0]];
     if (storage() == Storage::run_lengths) {
       if (fragment.getLength() * best_run_length_ratio < format.bytes()) fail_pixels("its run lengths are too short");
+    } else if (storage() == Storage::jpeg_2000) {
+      if (format.sample_bytes > 4) fail_pixels("JPEG 2000 has no samples of 64 bits");
     } else if (const FrameFormat found = jpeg_format(first_bytes(fragment, kib, cache)); found.rows != 0) {
       check_jpeg(0, found);
     }
@@ -222,6 +230,27 @@ class Dataset::State {
     }
     if (!run_lengths_fill(bytes, format)) fail_pixels(text("the run lengths of frame ", number + 1, " do not fill it"));
     return format.sample_bytes;
+  }
+
+  /// DCMTK has no codec for it.
+  DecodedFrame decode_jpeg_2000_frame(std::int64_t number, void* into, int threads) {
+    std::string stream;
+    for (Uint32 i = first_fragments[number]; i < first_fragments[number + 1]; ++i)
+      stream += first_bytes(*fragments[i], streamed.size, cache);
+    const DType dtype = format.sample_bytes == 1   ? DType::uint8
+                        : format.sample_bytes == 2 ? DType::uint16
+                                                   : DType::uint32;
+    std::string problem;
+    const auto picture = decode_jpeg_2000(
+        stream, {into, {Shape("yxc", {format.rows, format.columns, format.channels}), dtype}}, threads, problem);
+    if (picture && (picture->height != format.rows || picture->width != format.columns))
+      problem =
+          text("it is a picture of ", picture->width, " x ", picture->height, ", which the file does not describe");
+    if (!picture || !problem.empty()) fail_pixels(text("frame ", number + 1, " is JPEG 2000, but ", problem));
+    return {.is_luma = picture->is_luma && dtype == DType::uint8,
+            .bits = picture->bits,
+            .is_signed = picture->is_signed,
+            .is_lossy = file.getDataset()->getOriginalXfer() == EXS_JPEG2000};
   }
 
   /// Frames follow each other without a gap, and the first sample of a byte is its lowest bit.
@@ -264,6 +293,8 @@ bool Dataset::is_image() const {
 
 bool Dataset::is_compressed() const { return state_->storage() != Storage::plain; }
 
+bool Dataset::is_jpeg_2000() const { return state_->storage() == Storage::jpeg_2000; }
+
 std::int64_t Dataset::check_frames(std::int64_t count, const FrameFormat& format) {
   State& state = *state_;
   state.format = format;
@@ -282,12 +313,17 @@ std::int64_t Dataset::check_frames(std::int64_t count, const FrameFormat& format
   state.find_frames(count);
   state.check_first_frame();
   // The compressed frame, and a decoder's own copy of the result.
-  return std::min(state.streamed.size, format.bytes()) + format.bytes();
+  return std::min(state.streamed.size, format.bytes()) +
+         (is_jpeg_2000() ? format.bytes() / format.sample_bytes * jpeg_2000_bytes_per_sample : format.bytes());
 }
 
-DecodedFrame Dataset::decode(std::int64_t number, void* into) {
+DecodedFrame Dataset::decode(std::int64_t number, void* into, int threads) {
   State& state = *state_;
-
+  if (is_jpeg_2000()) {
+    DecodedFrame frame = state.decode_jpeg_2000_frame(number, into, threads);
+    frame.is_luma = frame.is_luma || root().string(tag::photometric_interpretation).starts_with("YBR_FULL");
+    return frame;
+  }
   if (state.format.is_packed) {
     state.unpack(number, static_cast<std::uint8_t*>(into));
     return {};

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 #include "io/dicom/frame_format.hpp"
 #include "io/dicom/item.hpp"
@@ -15,6 +16,10 @@ struct DecodedFrame {
   bool is_luma = false;
   /// Whether the channels come one after another.
   bool is_planar = false;
+  /// What JPEG 2000 says of its samples, which the attributes may contradict.
+  std::optional<int> bits{};
+  bool is_signed = false;
+  bool is_lossy = false;
 };
 
 /// Used by one thread at a time. Long values, and so the pixels, stay in the file until they are asked for.
@@ -29,12 +34,13 @@ class Dataset {
   [[nodiscard]] bool is_image() const;
   /// Refuses a compression that cannot be decoded.
   [[nodiscard]] bool is_compressed() const;
+  [[nodiscard]] bool is_jpeg_2000() const;
   /// Refuses pixel data that cannot be these frames.
   /// Returns the memory that decoding takes, beyond a frame.
   std::int64_t check_frames(std::int64_t count, const FrameFormat& format);
   /// After `check_frames`: decodes a frame, in the machine's byte order, into `format.bytes() + 1` bytes.
   /// Packed bits take a byte each.
-  DecodedFrame decode(std::int64_t number, void* into);
+  DecodedFrame decode(std::int64_t number, void* into, int threads);
 
  private:
   class State;

@@ -5,6 +5,7 @@
 
 #include "core/arithmetic.hpp"
 #include "core/host_copy.hpp"
+#include "core/resources.hpp"
 #include "io/dicom/image_file.hpp"
 #include "io/dicom/series.hpp"
 #include "io/format.hpp"
@@ -59,9 +60,11 @@ std::int64_t bytes_per_worker(const dicom::Frames& planes) {
 
 class DicomSource final : public Source {
  public:
-  DicomSource(Headers files, dicom::Series series, const Context& context)
+  DicomSource(Headers files, dicom::Series series, Palette palette, const Context& context)
       : files_(std::move(files)),
         series_(std::move(series)),
+        palette_(palette),
+        threads_(thread_pool(context).threads()),
         workers_(context, bytes_per_worker(series_.planes), std::ssize(series_.planes)),
         latest_(workers_.count()) {}
 
@@ -77,6 +80,7 @@ class DicomSource final : public Source {
   void read(const Index& start, const View& into) override {
     const Shape& shape = series_.description.shape;
     const BlockCover cover(access().block, start, into.shape());
+    const int threads_each = threads_ / static_cast<int>(std::min<std::int64_t>(cover.count(), workers_.count()));
     workers_.for_each(cover.count(), [&](std::int64_t task, int worker) {
       const Overlap overlap = cover[task];
       std::int64_t number = 0;
@@ -87,7 +91,7 @@ class DicomSource final : public Source {
         return copy_on_host(ConstView(&zero, {to.shape(), to.dtype()}, Index{}), to);
       }
       const Frame& frame = *series_.planes[number];
-      const ConstView stored = with_axes(decode(frame, latest_[worker]), shape.letters());
+      const ConstView stored = with_axes(decode(frame, latest_[worker], threads_each), shape.letters());
       const ConstView from = stored.part(overlap.start_in_block, overlap.lengths);
       frame.rescale == Rescale{} && from.dtype() == to.dtype() ? copy_on_host(from, to)
                                                                : apply(frame.rescale, from, to);
@@ -108,19 +112,19 @@ class DicomSource final : public Source {
     return series_.description.shape.position(Axis::y).value_or(0);
   }
 
-  const ConstView& decode(const Frame& frame, Latest& latest) const {
+  const ConstView& decode(const Frame& frame, Latest& latest, int threads) const {
     if (latest.frame == &frame) return latest.samples;
     const Frame* const before = std::exchange(latest.frame, nullptr);
     if (before == nullptr || before->file != frame.file) {
       const Header& expected = *frame.file;
       latest = {};
       latest.dataset = std::make_unique<dicom::Dataset>(expected.location);
-      latest.file = std::make_unique<ImageFile>(*latest.dataset);
+      latest.file = std::make_unique<ImageFile>(*latest.dataset, palette_);
       if (latest.file->encoding() != expected.encoding)
         fail_file(expected.location, "the file has changed since it was opened");
       latest.buffer = make_buffer(latest.file->buffer_bytes());
     }
-    latest.samples = latest.file->decode(frame.number, latest.buffer.get());
+    latest.samples = latest.file->decode(frame.number, latest.buffer.get(), threads);
     latest.frame = &frame;
     return latest.samples;
   }
@@ -128,6 +132,8 @@ class DicomSource final : public Source {
   /// The frames are theirs.
   Headers files_;
   dicom::Series series_;
+  Palette palette_;
+  int threads_;
   Workers workers_;
   std::vector<Latest> latest_;
 };
@@ -138,12 +144,13 @@ FoundImages list_stacks(const Location& name, const std::vector<Location>& locat
   Workers(context, mib, std::ssize(locations))
       .for_each(std::ssize(locations), [&](std::int64_t number, int /*worker*/) {
         (*files)[number].location = locations[number];
-        dicom::read_header((*files)[number]);
+        dicom::read_header((*files)[number], options.palette);
       });
   FoundImages images;
   for (const dicom::Stack& stack : dicom::find_stacks(name, *files)) {
     images.push_back({stack.name, [=] {
-                        return std::make_unique<DicomSource>(files, dicom::arrange(name, stack, options), context);
+                        return std::make_unique<DicomSource>(files, dicom::arrange(name, stack, options),
+                                                             options.palette, context);
                       }});
   }
   return images;

@@ -88,10 +88,11 @@ std::optional<Range> window_of(const FrameGroups& groups) {
 }
 
 void read_values(const FrameGroups& groups, Frame& frame) {
+  frame.window = window_of(groups);
+  if (frame.file->encoding.has_table) return;
   const double slope = groups.number(tag::pixel_value_transformation_sequence, tag::rescale_slope).value_or(0);
   frame.rescale = {slope != 0 ? slope : 1,
                    groups.number(tag::pixel_value_transformation_sequence, tag::rescale_intercept).value_or(0)};
-  frame.window = window_of(groups);
   if (const double scaling = groups.root.number(tag::dose_grid_scaling).value_or(0); scaling != 0) {
     frame.rescale = {scaling, 0};
   } else if (const double whole = groups.root.number(tag::maximum_fractional_value).value_or(0); whole > 0) {
@@ -165,12 +166,12 @@ void read_meaning(const Item& root, Header& header) {
 
 }  // namespace
 
-void read_header(Header& header) {
+void read_header(Header& header, Palette palette) {
   Dataset dataset(header.location);
   if (!dataset.is_image()) return;
   read_series(dataset.root(), header);
   try {
-    header.encoding = ImageFile(dataset).encoding();
+    header.encoding = ImageFile(dataset, palette).encoding();
     read_frames(dataset.root(), header);
     read_meaning(dataset.root(), header);
   } catch (const FileError&) {

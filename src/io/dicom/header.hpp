@@ -14,6 +14,7 @@
 #include "io/metadata/placement.hpp"
 #include "io/samples/rescale.hpp"
 #include "io/store/input_file.hpp"
+#include "tamis/io.hpp"
 
 namespace tamis::io::dicom {
 
@@ -48,17 +49,20 @@ struct Pixels {
   std::int64_t rows = 0;
   std::int64_t columns = 0;
   std::int64_t channels = 1;
+  /// Whether the samples are the indices of a palette.
   bool is_palette = false;
 
   bool operator==(const Pixels&) const = default;
 };
 
-/// How the frames of a file are stored.
+/// What the frames of a file are decoded to.
 struct Encoding {
   Pixels pixels;
   std::int64_t frames = 0;
   DType type = DType::uint8;
   int bits_stored = 8;
+  /// Whether a lookup table gives the samples, which are then final.
+  bool has_table = false;
   /// What it takes to decode a frame, beyond the frame itself.
   std::int64_t decoding_bytes = 0;
 
@@ -98,7 +102,7 @@ struct Header {
 };
 
 /// Reads the file that `header.path` names.
-void read_header(Header& header);
+void read_header(Header& header, Palette palette);
 
 /// The name of its file, and its number if that has several.
 std::string label(const Frame& frame);

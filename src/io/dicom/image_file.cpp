@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
 #include <span>
 #include <type_traits>
 
 #include "core/arithmetic.hpp"
 #include "core/samples.hpp"
+#include "io/codecs/luma.hpp"
 #include "io/metadata/words.hpp"
 
 namespace tamis::io::dicom {
@@ -26,27 +28,48 @@ void keep_stored_bits(std::span<Sample> samples, int bits, int high_bit) {
   std::ranges::transform(samples, samples.begin(), kept);
 }
 
-/// The full-range conversion of JFIF, which DICOM calls YBR_FULL.
-void to_rgb(std::uint8_t* first, std::int64_t pixels, std::int64_t pixel_step, std::int64_t channel_step) {
-  for (std::int64_t i = 0; i < pixels; ++i) {
-    std::uint8_t* const pixel = first + i * pixel_step;
-    const double luma = pixel[0];
-    const double blue = pixel[channel_step] - 128;
-    const double red = pixel[2 * channel_step] - 128;
-    pixel[0] = to_sample<std::uint8_t>(luma + 1.402 * red);
-    pixel[channel_step] = to_sample<std::uint8_t>(luma - 0.344136 * blue - 0.714136 * red);
-    pixel[2 * channel_step] = to_sample<std::uint8_t>(luma + 1.772 * blue);
-  }
+/// A lossy codec may overshoot the stored bits, if it was told of more.
+template <class Sample>
+void saturate_to_bits(std::span<Sample> samples, int bits) {
+  const auto most = static_cast<Sample>(std::numeric_limits<Sample>::max() >> (8 * sizeof(Sample) - bits));
+  const auto least = static_cast<Sample>(std::is_signed_v<Sample> ? -most - 1 : 0);
+  for (Sample& sample : samples) sample = std::clamp(sample, least, most);
 }
 
 }  // namespace
 
-ImageFile::ImageFile(Dataset& dataset) : dataset_(dataset) {
+ImageFile::ImageFile(Dataset& dataset, Palette palette) : dataset_(dataset) {
   read_pixel_format(dataset_.is_compressed());
+  stored_type_ = encoding_.type;
+  stored_bits_ = encoding_.bits_stored;
+  read_table(palette);
   // Roughly what DCMTK keeps for the attributes of a file, and for those of each frame.
   const bool describes_each = dataset_.root().has(tag::per_frame_functional_groups_sequence);
-  encoding_.decoding_bytes =
-      dataset_.check_frames(encoding_.frames, format_) + 256 * kib + (describes_each ? encoding_.frames * 16 * kib : 0);
+  encoding_.decoding_bytes = dataset_.check_frames(encoding_.frames, format_) + 256 * kib +
+                             (describes_each ? encoding_.frames * 16 * kib : 0) + (table_ ? format_.bytes() : 0);
+}
+
+void ImageFile::read_table(Palette palette) {
+  const Item root = dataset_.root();
+  const bool has_colors =
+      encoding_.pixels.is_palette && palette == Palette::colors && !root.has(tag::segmentation_type);
+  const bool has_values =
+      !encoding_.pixels.is_palette && root.has(tag::modality_lut_sequence) && !root.has(tag::rescale_slope);
+  if (!has_colors && !has_values) return;
+  if (format_.channels != 1 || format_.sample_bytes > 2)
+    fail_file(dataset_.location(), "Tamis cannot decode a lookup table for more than 16 bits or one channel in DICOM");
+  const bool is_signed = stored_type_ == DType::int8 || stored_type_ == DType::int16;
+  table_ = has_colors
+               ? LookupTable::palette(root, is_signed, dataset_.location())
+               : LookupTable::modality(root.first_item(tag::modality_lut_sequence), is_signed, dataset_.location());
+  encoding_.pixels = {format_.rows, format_.columns, table_->channels()};
+  encoding_.type = table_->dtype();
+  encoding_.bits_stored = static_cast<int>(8 * size_of(encoding_.type));
+  encoding_.has_table = true;
+}
+
+std::int64_t ImageFile::buffer_bytes() const {
+  return stored_bytes() + (table_ ? format_.rows * format_.columns * table_->channels() * size_of(table_->dtype()) : 0);
 }
 
 void ImageFile::read_pixel_format(bool is_compressed) {
@@ -87,31 +110,44 @@ void ImageFile::read_pixel_format(bool is_compressed) {
   const auto refuse = [&](std::string_view what, std::string_view fix = "") {
     fail_file(location, "Tamis cannot decode ", what, " in DICOM", fix);
   };
-  if (root.has(tag::modality_lut_sequence) && !root.has(tag::rescale_slope)) refuse("a modality lookup table");
   if (root.has(tag::total_pixel_matrix_columns) && encoding_.frames > 1) refuse("the tiles of a whole slide");
   if (root.string(tag::image_type).find("MOSAIC") != std::string::npos)
     refuse("a mosaic", "; convert it with dcm2niix");
   if (format_.channels == 1) return;
   const bool is_luma = encoding_.type == DType::uint8 &&
                        (interpretation == "YBR_FULL" || (interpretation == "YBR_FULL_422" && is_compressed));
-  if (format_.channels != 3 || (interpretation != "RGB" && !is_luma)) {
+  // These two name what JPEG 2000 does to RGB, and undoes.
+  const bool is_rgb = interpretation == "RGB" ||
+                      (dataset_.is_jpeg_2000() && (interpretation == "YBR_RCT" || interpretation == "YBR_ICT"));
+  if (format_.channels != 3 || (!is_rgb && !is_luma)) {
     refuse(text(format_.channels, " channels of ", quoted_excerpt(interpretation)));
   }
 }
 
-ConstView ImageFile::decode(std::int64_t number, std::byte* buffer) {
-  const DecodedFrame decoded = dataset_.decode(number, buffer);
+ConstView ImageFile::decode(std::int64_t number, std::byte* buffer, int threads) {
+  const DecodedFrame decoded = dataset_.decode(number, buffer, threads);
   const std::int64_t pixels = format_.rows * format_.columns;
-  with_sample_type(encoding_.type, [&]<class Sample>(Sample) {
+  with_sample_type(stored_type_, [&]<class Sample>(Sample) {
     if constexpr (std::is_integral_v<Sample>) {
-      keep_stored_bits(std::span(reinterpret_cast<Sample*>(buffer), pixels * format_.channels), encoding_.bits_stored,
-                       high_bit_);
+      const std::span samples(reinterpret_cast<Sample*>(buffer), pixels * format_.channels);
+      // Encoders often take signed samples for unsigned ones of as many bits.
+      const int bits = std::min(stored_bits_, decoded.bits.value_or(stored_bits_));
+      if (decoded.is_lossy && decoded.is_signed == std::is_signed_v<Sample>) {
+        saturate_to_bits(samples, bits);
+      } else {
+        keep_stored_bits(samples, bits, decoded.bits.value_or(high_bit_ + 1) > high_bit_ ? high_bit_ : bits - 1);
+      }
     }
   });
+  if (table_) {
+    table_->apply({buffer, {Shape("x", {pixels}), stored_type_}}, buffer + stored_bytes());
+    return {buffer + stored_bytes(),
+            {Shape("yxc", {format_.rows, format_.columns, table_->channels()}), table_->dtype()}};
+  }
   const std::int64_t pixel_step = decoded.is_planar ? 1 : format_.channels;
   const std::int64_t channel_step = decoded.is_planar ? pixels : 1;
   if (decoded.is_luma && format_.channels == 3)
-    to_rgb(reinterpret_cast<std::uint8_t*>(buffer), pixels, pixel_step, channel_step);
+    luma_to_rgb(reinterpret_cast<std::uint8_t*>(buffer), pixels, pixel_step, channel_step);
   const std::int64_t bytes = format_.sample_bytes;
   return {buffer,
           {Shape("yxc", {format_.rows, format_.columns, format_.channels}), encoding_.type},

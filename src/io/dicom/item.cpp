@@ -66,6 +66,14 @@ std::vector<double> Item::numbers(const Tag& tag, std::size_t count) const {
             count == 1 ? "a number" : text(count, " numbers"));
 }
 
+std::vector<std::uint16_t> Item::words(const Tag& tag) const {
+  DcmElement* const element = find(tag);
+  if (element == nullptr || !element->isLeaf() || element->getLengthField() > mib) return {};
+  std::vector<std::uint16_t> result(element->getLengthField() / 2);
+  if (result.empty() || element->getPartialValue(result.data(), 0, 2 * result.size()).bad()) return {};
+  return result;
+}
+
 bool Item::points_to(const Tag& pointer, const Tag& target) const {
   return string(pointer).find(key_of(target).toString().c_str()) != std::string::npos;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -36,6 +37,8 @@ class Item {
   /// The same for an attribute that does not decide what the samples are: a malformed one counts as absent.
   [[nodiscard]] std::vector<double> hints(const Tag& tag) const;
   [[nodiscard]] std::optional<double> hint(const Tag& tag) const;
+  /// The 16-bit words of a binary attribute, such as a lookup table. None if it is absent or longer than any table.
+  [[nodiscard]] std::vector<std::uint16_t> words(const Tag& tag) const;
   /// Whether the values of `pointer` include `target`.
   [[nodiscard]] bool points_to(const Tag& pointer, const Tag& target) const;
   /// From the character set that this item declares. Bytes that do not conform to it become question marks.

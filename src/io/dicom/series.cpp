@@ -6,6 +6,7 @@
 
 #include "io/dicom/depth.hpp"
 #include "io/dicom/grid.hpp"
+#include "io/samples/region.hpp"
 
 namespace tamis::io::dicom {
 
@@ -29,14 +30,7 @@ Shape shape_of(const Pixels& pixels, const Grid& grid, std::int64_t depth) {
       pixels.channels > 1
           ? Shape("tzyxc", {grid.times, depth, pixels.rows, pixels.columns, pixels.channels})
           : Shape("tczyx", {grid.times, std::ssize(grid.channel_names), depth, pixels.rows, pixels.columns});
-  std::string axes;
-  std::vector<std::int64_t> lengths;
-  for (const Axis axis : all.axes()) {
-    if (all.length(axis) == 1 && axis != Axis::y && axis != Axis::x) continue;
-    axes += letter(axis);
-    lengths.push_back(all.length(axis));
-  }
-  return Shape(axes, lengths);
+  return squeezed(all);
 }
 
 void describe_space(const Depth& depth, Description& description) {
@@ -80,9 +74,6 @@ Series arrange(const Location& name, const Stack& stack, const ReadOptions& opti
   if (stack.problem) std::rethrow_exception(stack.problem);
   const Header& file = *stack.frames[0]->file;
   const Pixels& pixels = file.encoding.pixels;
-  if (pixels.is_palette && !file.is_segmentation && options.palette != Palette::indices) {
-    fail_file(name, "Tamis cannot decode palette colour in DICOM; ", "palette"_option("indices"), " reads the indices");
-  }
   const Depth depth = find_depth(name, stack.frames, options.spacing[Axis::z].has_value());
   Grid grid = find_grid(name, depth.slices);
   const bool has_channels = grid.channel_names.size() > 1;

@@ -116,7 +116,16 @@ inline constexpr Tag window_width{0x0028, 0x1051, "DS", "WindowWidth"};
 inline constexpr Tag rescale_intercept{0x0028, 0x1052, "DS", "RescaleIntercept"};
 inline constexpr Tag rescale_slope{0x0028, 0x1053, "DS", "RescaleSlope"};
 inline constexpr Tag voilut_function{0x0028, 0x1056, "CS", "VOILUTFunction"};
+inline constexpr Tag red_palette_descriptor{0x0028, 0x1101, "US", "RedPaletteColorLookupTableDescriptor"};
+inline constexpr Tag red_palette_data{0x0028, 0x1201, "OW", "RedPaletteColorLookupTableData"};
+inline constexpr Tag green_palette_data{0x0028, 0x1202, "OW", "GreenPaletteColorLookupTableData"};
+inline constexpr Tag blue_palette_data{0x0028, 0x1203, "OW", "BluePaletteColorLookupTableData"};
+inline constexpr Tag segmented_red_palette_data{0x0028, 0x1221, "OW", "SegmentedRedPaletteColorLookupTableData"};
+inline constexpr Tag segmented_green_palette_data{0x0028, 0x1222, "OW", "SegmentedGreenPaletteColorLookupTableData"};
+inline constexpr Tag segmented_blue_palette_data{0x0028, 0x1223, "OW", "SegmentedBluePaletteColorLookupTableData"};
 inline constexpr Tag modality_lut_sequence{0x0028, 0x3000, "SQ", "ModalityLUTSequence"};
+inline constexpr Tag lut_descriptor{0x0028, 0x3002, "US", "LUTDescriptor"};
+inline constexpr Tag lut_data{0x0028, 0x3006, "OW", "LUTData"};
 inline constexpr Tag pixel_measures_sequence{0x0028, 0x9110, "SQ", "PixelMeasuresSequence"};
 inline constexpr Tag frame_voilut_sequence{0x0028, 0x9132, "SQ", "FrameVOILUTSequence"};
 inline constexpr Tag pixel_value_transformation_sequence{0x0028, 0x9145, "SQ", "PixelValueTransformationSequence"};
@@ -182,7 +191,9 @@ inline constexpr std::array all{
     temporal_position_time_offset, plane_position_volume_sequence, temporal_position_sequence, samples_per_pixel,
     photometric_interpretation, planar_configuration, number_of_frames, frame_increment_pointer, rows, columns,
     pixel_spacing, bits_allocated, bits_stored, high_bit, pixel_representation, window_center, window_width,
-    rescale_intercept, rescale_slope, voilut_function, modality_lut_sequence, pixel_measures_sequence,
+    rescale_intercept, rescale_slope, voilut_function, red_palette_descriptor, red_palette_data, green_palette_data,
+    blue_palette_data, segmented_red_palette_data, segmented_green_palette_data, segmented_blue_palette_data,
+    modality_lut_sequence, lut_descriptor, lut_data, pixel_measures_sequence,
     frame_voilut_sequence, pixel_value_transformation_sequence, frame_pixel_data_properties_sequence,
     real_world_value_mapping_sequence, real_world_value_first_value_mapped, real_world_value_intercept,
     real_world_value_slope, total_pixel_matrix_columns, energy_window_vector, detector_vector,

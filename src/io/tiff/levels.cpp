@@ -32,15 +32,26 @@ std::vector<PageEntry> sub_levels_of(const InputFile& file, std::int64_t offset)
   return levels;
 }
 
+Stack listed_level(Stack stack, int level) {
+  for (int i = 0; i < level; ++i) {
+    const PageEntry::Kind& kind = stack.levels[i].front().kind;
+    stack.description = level_after(std::move(stack.description), kind.height, kind.width);
+  }
+  for (std::size_t i = 0; i < stack.pages.size(); ++i) stack.pages[i] = {0, stack.levels[level - 1][i].directory};
+  return stack;
+}
+
 }  // namespace
 
 int count_sub_levels(const Stack& stack) {
+  if (!stack.levels.empty()) return 1 + static_cast<int>(stack.levels.size());
   if (stack.has_one_directory || stack.stored_axes) return 1;
   const PageAddress first = stack.pages.front();
   return 1 + static_cast<int>(sub_levels_of(InputFile(stack.files[first.file]), first.directory).size());
 }
 
 Stack sub_level(Stack stack, int level) {
+  if (!stack.levels.empty()) return listed_level(std::move(stack), level);
   std::optional<InputFile> file;
   for (PageAddress& page : stack.pages) {
     if (!file || file->location() != stack.files[page.file]) file.emplace(stack.files[page.file]);

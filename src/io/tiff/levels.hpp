@@ -1,4 +1,4 @@
-// The smaller levels that pages have as SubIFDs, as in a pyramid of OME-TIFF.
+// The smaller levels that pages have as SubIFDs, as in a pyramid of OME-TIFF, or that a stack lists itself.
 #pragma once
 
 #include "io/tiff/stack.hpp"

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cstring>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "core/host_copy.hpp"
+#include "io/codecs/jpeg_2000.hpp"
+#include "io/codecs/luma.hpp"
 #include "io/samples/codec.hpp"
 #include "io/tiff/predictor.hpp"
 
@@ -44,6 +47,8 @@ std::int64_t Page::memory_bytes() const {
   // Besides a decoded block, libtiff holds the encoded one, which noise can make half as large again.
   const std::int64_t whole_block = format_.block_height * format_.stored_row_bytes * 5 / 2;
   std::int64_t decoding = decodes_by_row_ ? streaming_bytes : whole_block;
+  if (is_jpeg_2000(format_.compression))
+    decoding += format_.block_height * format_.block_width * format_.block_channels() * jpeg_2000_bytes_per_sample;
   if (decodes_by_row_ && !stream_) {
     const std::vector<std::int64_t> counts = handle_.directory().numbers(TIFFTAG_STRIPBYTECOUNTS, blocks);
     decoding += std::min(counts.empty() ? whole_block : std::ranges::max(counts), handle_.file().size());
@@ -184,7 +189,28 @@ void Page::decode_rows(const Block& block, std::int64_t first, std::int64_t coun
   if (stream_ && next_row_ == block.rows) stream_->finish();
 }
 
+void Page::decode_jpeg_2000_block(const Block& block, void* into) const {
+  const std::int64_t channels = format_.block_channels();
+  const DType dtype = format_.bits == 8 ? DType::uint8 : format_.bits == 16 ? DType::uint16 : DType::uint32;
+  const View samples(into, {Shape("yxc", {block.rows, format_.block_width, channels}), dtype});
+  // A tile at the edge may leave out what lies beyond the page.
+  const std::int64_t left = block.number % ceil_div(format_.width, format_.block_width) * format_.block_width;
+  const std::int64_t height = std::min(block.rows, format_.height - block.top);
+  const std::int64_t width = std::min(format_.block_width, format_.width - left);
+  if (height < block.rows || width < format_.block_width) std::memset(into, 0, samples.description.bytes());
+  std::string problem;
+  const auto picture = decode_jpeg_2000(handle_.file().read_text(block.offset, block.bytes), samples, 1, problem);
+  if (!picture || picture->height < height || picture->width < width) {
+    fail_file(handle_.file().location(),
+              "the TIFF data is truncated or damaged: ", format_.is_tiled ? "tile " : "strip ", block.number,
+              " is JPEG 2000, but ", picture ? "it is too small" : problem);
+  }
+  if (dtype == DType::uint8 && (picture->is_luma || (format_.is_luma && !picture->transforms_colors)))
+    luma_to_rgb(static_cast<std::uint8_t*>(into), block.rows * format_.block_width, channels, 1);
+}
+
 void Page::decode_block(const Block& block, void* into) {
+  if (is_jpeg_2000(format_.compression)) return decode_jpeg_2000_block(block, into);
   if (stream_) {
     stream_->start(block.offset, block.bytes);
     stream_rows(*stream_, static_cast<std::byte*>(into), block.rows);

@@ -43,6 +43,7 @@ class Page {
   const std::byte* stored_rows(const Block& block, std::int64_t first, std::int64_t count);
   void read_uncompressed(const Block& block, std::int64_t first, std::int64_t count);
   void decode_rows(const Block& block, std::int64_t first, std::int64_t count);
+  void decode_jpeg_2000_block(const Block& block, void* into) const;
   void decode_block(const Block& block, void* into);
   void stream_rows(BlockStream& stream, std::byte* into, std::int64_t count);
   void to_native_order(std::byte* rows, std::int64_t bytes) const;

@@ -20,6 +20,9 @@ namespace {
 constexpr std::int64_t always_plausible_bytes = 256 * mib;
 constexpr std::int64_t best_ratio = std::int64_t{1} << 16;
 
+/// JPEG 2000 of luma and chroma, although the page says RGB.
+constexpr int aperio_luma_compression = 33003;
+
 template <class T>
 T field(const PageHandle& handle, std::uint32_t tag, T absent) {
   TIFFGetField(handle.get(), tag, &absent);
@@ -38,17 +41,13 @@ template <class... Parts>
 void check_compression(const PageHandle& handle, int compression) {
   switch (compression) {
     case COMPRESSION_OJPEG: refuse(handle, "old-style JPEG");
-    case 33003:
-    case 33004:
-    case 33005:
-    case COMPRESSION_JP2000: refuse(handle, "JPEG 2000");
     case 22610:
     case 34934: refuse(handle, "JPEG XR");
     case 34933: refuse(handle, "PNG compression");
     case 50002:
     case 52546: refuse(handle, "JPEG XL");
     default:
-      if (has_codec(compression) || TIFFIsCODECConfigured(compression) != 0) return;
+      if (has_codec(compression) || is_jpeg_2000(compression) || TIFFIsCODECConfigured(compression) != 0) return;
       const TIFFCodec* const codec = TIFFFindCODEC(compression);
       refuse(handle, "compression ", codec != nullptr ? codec->name : text(compression));
   }
@@ -88,7 +87,7 @@ Color color_of(const PageHandle& handle, int photometric, int channels) {
     case PHOTOMETRIC_MINISWHITE:
       if (channels == 2 && has_alpha) return Color::gray_alpha;
       break;
-    case PHOTOMETRIC_YCBCR: refuse(handle, "YCbCr other than with interleaved JPEG compression");
+    case PHOTOMETRIC_YCBCR: refuse(handle, "YCbCr other than with interleaved JPEG or JPEG 2000");
     case PHOTOMETRIC_CIELAB:
     case PHOTOMETRIC_ICCLAB:
     case PHOTOMETRIC_ITULAB: refuse(handle, "L*a*b* colour");
@@ -167,6 +166,10 @@ void unpack_words(const PageFormat& format, const std::byte* stored, std::byte* 
 
 }  // namespace
 
+bool is_jpeg_2000(int compression) {
+  return (compression >= aperio_luma_compression && compression <= 33005) || compression == COMPRESSION_JP2000;
+}
+
 bool is_indexed(const Directory& directory) { return directory.number(TIFFTAG_PHOTOMETRIC, 1) == PHOTOMETRIC_PALETTE; }
 
 std::vector<Rgb> read_palette(const Directory& directory) {
@@ -195,11 +198,17 @@ PageFormat::PageFormat(const PageHandle& handle, const Rendering& rendering)
   compression = short_field(handle, TIFFTAG_COMPRESSION, COMPRESSION_NONE);
   check_compression(handle, compression);
   is_compressed = compression != COMPRESSION_NONE;
-  has_scanlines = is_compressed && TIFFIsTiled(handle.get()) == 0 && compression != COMPRESSION_JBIG;
+  has_scanlines =
+      is_compressed && TIFFIsTiled(handle.get()) == 0 && compression != COMPRESSION_JBIG && !is_jpeg_2000(compression);
   if (field<std::uint32_t>(handle, TIFFTAG_IMAGEDEPTH, 1) != 1) refuse(handle, "three-dimensional pages (ImageDepth)");
 
   const int sample_format = short_field(handle, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT);
   dtype = stored_type(handle, sample_format, bits);
+  if (is_jpeg_2000(compression)) {
+    if (!is_integer(dtype) || bits > 32) refuse(handle, "JPEG 2000 with floats, or with more than 32 bits,");
+    // The codec gives whole samples.
+    bits = static_cast<int>(8 * size_of(dtype));
+  }
   predictor = predictor_of(handle, compression, bits);
   is_signed = sample_format == SAMPLEFORMAT_INT;
   odd_byte_order = TIFFIsBigEndian(tiff) != 0 ? std::endian::big : std::endian::little;
@@ -211,15 +220,22 @@ PageFormat::PageFormat(const PageHandle& handle, const Rendering& rendering)
     TIFFSetField(tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
     photometric = PHOTOMETRIC_RGB;
   }
+  if (is_jpeg_2000(compression) && channels == 3 && dtype == DType::uint8 && !is_planar) {
+    is_luma = photometric == PHOTOMETRIC_YCBCR || compression == aperio_luma_compression;
+    if (is_luma) photometric = PHOTOMETRIC_RGB;
+  }
   color = color_of(handle, photometric, channels);
   if (!is_complex(dtype)) associated_colors = associated_colors_of(handle, channels);
   inverts = photometric == PHOTOMETRIC_MINISWHITE && rendering.inverts && is_integer(dtype);
+  if (inverts && bits != short_field(handle, TIFFTAG_BITSPERSAMPLE, 1))
+    refuse(handle, "min-is-white JPEG 2000 of that depth");
   if (inverts && is_planar && color == Color::gray_alpha) refuse(handle, "planar min-is-white with alpha");
 
   const std::int64_t page_bytes = Shape("yxc", {height, width, channels}).count() / 8 * bits;
   stored_row_bytes = ceil_div(block_width * block_channels() * bits, 8);
   const std::int64_t block_bytes = Shape("yx", {block_height, stored_row_bytes}).count();
-  handle.check(std::cmp_equal(is_tiled ? TIFFTileRowSize64(tiff) : TIFFScanlineSize64(tiff), stored_row_bytes));
+  handle.check(is_jpeg_2000(compression) ||
+               std::cmp_equal(is_tiled ? TIFFTileRowSize64(tiff) : TIFFScanlineSize64(tiff), stored_row_bytes));
   const std::int64_t claimed = std::max(page_bytes, block_bytes);
   // Tiles may be left out where they are empty.
   if (!is_compressed && !is_tiled && claimed > handle.file().size() && !is_sparse(handle.directory()))

@@ -27,6 +27,9 @@ struct Rendering {
   bool is_lsm = false;
 };
 
+/// For a value of the Compression tag.
+bool is_jpeg_2000(int compression);
+
 bool is_indexed(const Directory& directory);
 /// A page's colour map, or nothing.
 std::vector<Rgb> read_palette(const Directory& directory);
@@ -68,6 +71,8 @@ struct PageFormat {
   bool is_compressed = false;
   /// Whether a block can be decoded row by row.
   bool has_scanlines = false;
+  /// Whether the page says that its JPEG 2000 was made from luma and chroma.
+  bool is_luma = false;
 
   int bits = 8;
   bool is_signed = false;

@@ -1,11 +1,15 @@
 // Scans of whole slides. Each file holds one image; its other pages are a pyramid, a label and overviews.
 #include <algorithm>
+#include <cmath>
+#include <functional>
+#include <map>
 #include <pugixml.hpp>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "io/metadata/words.hpp"
+#include "io/pyramid/pyramid.hpp"
 #include "io/tiff/calibration.hpp"
 #include "io/tiff/dialects.hpp"
 #include "io/tiff/display.hpp"
@@ -16,6 +20,26 @@ namespace tamis::io::tiff {
 namespace {
 
 constexpr int hamamatsu_tag = 65420;
+
+/// A level has as many pages as the `whole`, of its type and, unlike a label or an overview, with its proportions.
+void find_levels(const OpenedFile& opened, const PageEntry::Kind& whole, bool (*is_level)(const Directory&),
+                 Stack& stack) {
+  std::map<PageEntry::Kind, std::vector<PageEntry>, std::greater<>> by_kind;
+  const double aspect = static_cast<double>(whole.height) / whole.width;
+  for (const PageEntry& page : opened.pages()) {
+    const PageEntry::Kind& kind = page.kind;
+    const bool is_smaller =
+        kind.width > 0 && kind.height > 0 && kind.width < whole.width && kind.height <= whole.height;
+    if (is_smaller && kind.type == whole.type && std::abs(kind.width * aspect - kind.height) <= 1 + aspect &&
+        is_level(opened.directory(page.directory))) {
+      by_kind[kind].push_back(page);
+    }
+  }
+  for (auto& [kind, pages] : by_kind) {
+    if (pages.size() == stack.pages.size() && std::ssize(stack.levels) + 1 < max_levels)
+      stack.levels.push_back(std::move(pages));
+  }
+}
 
 /// QPTIFF has a page for each channel, which names it in XML.
 Stack read_channel_pages(const OpenedFile& opened) {
@@ -42,6 +66,10 @@ Stack read_channel_pages(const OpenedFile& opened) {
   calibrate_by_resolution(opened.first(), stack);
   set_channel_names(std::move(names), stack.description);
   set_displays(std::move(displays), stack.description);
+  find_levels(
+      opened, opened.pages().front().kind,
+      [](const Directory& page) { return page.description(0).find(">ReducedResolution<") != std::string::npos; },
+      stack);
   return stack;
 }
 
@@ -54,6 +82,10 @@ Stack read_largest_pages(const OpenedFile& opened) {
     if (page.kind == kind) pages.push_back({0, page.directory});
   }
   Stack stack = opened.plain(std::move(pages));
+  // A thumbnail has the proportions of a level too, but is in strips. Hamamatsu has none, and no tiles.
+  find_levels(
+      opened, kind, [](const Directory& page) { return page.find(TIFFTAG_TILEWIDTH) || page.find(hamamatsu_tag); },
+      stack);
   // Aperio's description has fields such as "|MPP = 0.25".
   const std::string description = opened.first().description(0);
   for (const std::string_view field : split(description, "|")) {

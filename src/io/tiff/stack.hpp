@@ -37,6 +37,8 @@ struct Stack {
   std::optional<std::string> stored_axes{};
   /// For `Source::notes`.
   std::vector<std::string> notes{};
+  /// The pages of each smaller level, if those are among the first file's own pages, and not SubIFDs.
+  std::vector<std::vector<PageEntry>> levels{};
 };
 
 /// That of its first page.
