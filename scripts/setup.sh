@@ -49,7 +49,7 @@ install_requirements() {
   local done=.venv/$1.installed
   cmp --silent "requirements/$1.txt" "$done" && return
   echo "Installing into .venv: requirements/$1.txt"
-  .venv/bin/python -m pip install --quiet --disable-pip-version-check --requirement "requirements/$1.txt"
+  .venv/bin/python -m pip install --quiet --disable-pip-version-check --requirement "requirements/$1.txt" "${@:2}"
   cp "requirements/$1.txt" "$done"
 }
 
@@ -65,4 +65,5 @@ for purpose; do
   fi
   make_environment
   [[ ! -f requirements/$purpose.txt ]] || install_requirements "$purpose"
+  [[ $purpose != test && $purpose != bench ]] || install_requirements czi --no-deps
 done

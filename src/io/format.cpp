@@ -6,6 +6,7 @@
 
 namespace tamis::io {
 
+Format czi_format();
 Format dicom_format();
 Format jpeg_format();
 Format metaimage_format();
@@ -22,8 +23,8 @@ Format zarr_format();
 std::span<const Format> formats() {
   // The preamble of a DICOM file may be a TIFF header.
   static const std::vector<Format> table{
-      dicom_format(), tiff_format(), png_format(),       jpeg_format(), npy_format(), nifti_format(),
-      nrrd_format(),  mrc_format(),  metaimage_format(), zarr_format(), n5_format(),  pnm_format(),
+      dicom_format(), tiff_format(), czi_format(),       png_format(),  jpeg_format(), npy_format(), nifti_format(),
+      nrrd_format(),  mrc_format(),  metaimage_format(), zarr_format(), n5_format(),   pnm_format(),
   };
   return table;
 }

@@ -27,11 +27,33 @@ struct Contents {
   std::vector<Location> left_out;
 };
 
+/// One that is only read, and whose files each hold a whole acquisition.
+bool is_container(const Format* format) {
+  return format != nullptr && format->create == nullptr && format->list_files == nullptr;
+}
+
+/// Slices often lie beside the microscope's file that they came from, and such files beside a preview or their XML.
+/// So those count only if theirs is the commonest format, and then nothing else does.
+void part_from_containers(std::vector<const Format*>& found) {
+  const Format* commonest = nullptr;
+  std::pair<std::ptrdiff_t, bool> best{};
+  for (const Format& format : formats()) {
+    const std::pair rank(std::ranges::count(found, &format), !is_container(&format));
+    if (rank.first == 0 || rank <= best) continue;
+    best = rank;
+    commonest = &format;
+  }
+  for (const Format*& each : found) {
+    if (each != commonest && (is_container(each) || is_container(commonest))) each = nullptr;
+  }
+}
+
 /// A file that has an image's extension but not its content is a damaged slice: without it, all that follow would be
 /// out of place.
 const Format* format_of_entry(const Location& entry) {
   const bool is_folder = entry.is_folder();
-  const bool is_named_so = !is_folder && format_of_name(entry.key()) != nullptr;
+  const Format* const named = format_of_name(entry.key());
+  const bool is_named_so = !is_folder && named != nullptr && !is_container(named);
   if (!is_folder && !is_named_so && !entry.is_file()) return nullptr;
   const Probe probe(entry);
   const Format* const format = format_of_content(probe);
@@ -61,6 +83,7 @@ Contents sort_out(const std::vector<Location>& entries, const ReadOptions& optio
   const auto own_order = std::ranges::find_if(found, [](const Format* each) {
     return each != nullptr && each->list_files != nullptr && each->create == nullptr;
   });
+  if (own_order == found.end()) part_from_containers(found);
   // Likewise, a store among files is no slice.
   bool has_files = false;
   for (std::size_t i = 0; i < entries.size() && !has_files; ++i)
