@@ -9,6 +9,7 @@ namespace tamis::io {
 Format czi_format();
 Format dicom_format();
 Format jpeg_format();
+Format lif_format();
 Format metaimage_format();
 Format mrc_format();
 Format n5_format();
@@ -24,8 +25,9 @@ Format zarr_format();
 std::span<const Format> formats() {
   // The preamble of a DICOM file may be a TIFF header.
   static const std::vector<Format> table{
-      dicom_format(), tiff_format(), czi_format(), nd2_format(),       png_format(),  jpeg_format(), npy_format(),
-      nifti_format(), nrrd_format(), mrc_format(), metaimage_format(), zarr_format(), n5_format(),   pnm_format(),
+      dicom_format(), tiff_format(),      czi_format(),  nd2_format(),   lif_format(),
+      png_format(),   jpeg_format(),      npy_format(),  nifti_format(), nrrd_format(),
+      mrc_format(),   metaimage_format(), zarr_format(), n5_format(),    pnm_format(),
   };
   return table;
 }
