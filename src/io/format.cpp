@@ -6,8 +6,10 @@
 
 namespace tamis::io {
 
+Format big_data_viewer_format();
 Format czi_format();
 Format dicom_format();
+Format hdf5_format();
 Format jpeg_format();
 Format lif_format();
 Format metaimage_format();
@@ -25,9 +27,23 @@ Format zarr_format();
 std::span<const Format> formats() {
   // The preamble of a DICOM file may be a TIFF header.
   static const std::vector<Format> table{
-      dicom_format(), tiff_format(),      czi_format(),  nd2_format(),   lif_format(),
-      png_format(),   jpeg_format(),      npy_format(),  nifti_format(), nrrd_format(),
-      mrc_format(),   metaimage_format(), zarr_format(), n5_format(),    pnm_format(),
+      dicom_format(),
+      tiff_format(),
+      czi_format(),
+      nd2_format(),
+      lif_format(),
+      hdf5_format(),
+      big_data_viewer_format(),
+      png_format(),
+      jpeg_format(),
+      npy_format(),
+      nifti_format(),
+      nrrd_format(),
+      mrc_format(),
+      metaimage_format(),
+      zarr_format(),
+      n5_format(),
+      pnm_format(),
   };
   return table;
 }

@@ -10,6 +10,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+import h5py
 import pytest
 import tamis
 
@@ -27,9 +28,12 @@ tamis.write("in.tif", volume, compression="zstd")
 command = pathlib.Path(sys.prefix, "bin", "tamis")
 subprocess.run([command, "gaussian", "in.tif", "out.ome.zarr", "--sigma", "2"], check=True)
 assert numpy.array_equal(tamis.read("out.ome.zarr"), tamis.gaussian(volume, 2))
+subprocess.run([command, "convert", "in.h5", "h5.npy"], check=True)
+assert tamis.read("in.h5").array.tolist() == numpy.load("h5.npy").tolist() == [[1, 2], [3, 4]]
 assert tamis.__version__ == importlib.metadata.version("tamis")
 print(tamis.__version__)
 print(*{line.split()[-1] for line in open("/proc/self/maps") if "libtiff" in line})
+print(*{line.split()[-1] for line in open("/proc/self/maps") if "libhdf5" in line})
 """
 
 
@@ -44,16 +48,18 @@ def run(*words, cwd, **variables):
 
 @pytest.fixture
 def install_and_use(tmp_path):
-    """Installs a requirement, tries it, and gives the path of the libtiff that it loads."""
+    """Installs a requirement, tries it, and gives the paths of the libtiff and the HDF5 that it loads."""
 
     def check(requirement, interpreter=sys.executable):
         python = tmp_path / "environment/bin/python"
         run(interpreter, "-m", "venv", "--clear", "--without-pip", "environment", cwd=tmp_path)
         pip = sys.executable, "-m", "pip", "--python", python
         run(*pip, "install", "--no-compile", requirement, cwd=tmp_path, TMPDIR=tmp_path, CCACHE_BASEDIR=tmp_path)
-        version, libtiff = run(python, "-c", USE, cwd=tmp_path).splitlines()
+        with h5py.File(tmp_path / "in.h5", "w") as file:
+            file["samples"] = [[1, 2], [3, 4]]
+        version, *libraries = run(python, "-c", USE, cwd=tmp_path).splitlines()
         assert version == tamis.__version__
-        return Path(libtiff)
+        return [Path(library) for library in libraries]
 
     return check
 
@@ -66,12 +72,13 @@ def test_one_wheel_serves_python_3_12_and_later(install_and_use, tmp_path):
     run(ROOT / "python/wheel/build.sh", "dist", "--config-settings=build-dir=build-wheel-cpu", cwd=tmp_path, PATH=path)
     (wheel,) = tmp_path.glob("dist/tamis-*-cp312-abi3-manylinux*.whl")
     for python in pythons:
-        assert install_and_use(wheel, python).parent.name == "tamis.libs"
+        assert [library.parent.name for library in install_and_use(wheel, python)] == ["tamis.libs"] * 2
 
     with zipfile.ZipFile(wheel) as archive:
         names = archive.namelist()
         assert any("licenses/libtiff" in name for name in names)
-        assert not any("cufft" in name for name in names)
+        assert any("licenses/libhdf5" in name for name in names)
+        assert not any("cufft" in name or "gnutls" in name for name in names)
         for name in names:
             assert "libjbig" not in name or b"not in this build" in archive.read(name), "the GPL's libjbig is bundled"
 
@@ -86,4 +93,4 @@ def test_a_git_url(install_and_use, tmp_path):
     git = "git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"
     for words in ["init"], ["add", "--all"], ["commit", "--message", "Everything"]:
         run(*git, *words, cwd=repository)
-    assert install_and_use(f"git+{repository.as_uri()}").is_file()
+    assert all(library.is_file() for library in install_and_use(f"git+{repository.as_uri()}"))
