@@ -20,6 +20,7 @@ from bench.light_sheet import light_sheet_jobs
 from bench.machine import Machine
 from bench.measure import Bench, has_peers
 from bench.nuclei import nuclei_jobs
+from bench.readers import reading_jobs
 from bench.results import Report, Result, explained
 from bench.rows import cpu_rows, gpu_rows
 from bench.stores import store_jobs
@@ -98,6 +99,7 @@ def main() -> int:
             *store_jobs(arguments.shrink),
         )
         tasks = [job for job in every_job if is_wanted(*job[:2])]
+        tasks += [job for job in reading_jobs(arguments.shrink) if is_wanted(*job[:2])]
     if not arguments.sweep:
         for chains in (nuclei_jobs, light_sheet_jobs):
             tasks += [job for job in chains(arguments.device, arguments.shrink, with_peers) if is_wanted(*job[:2])]

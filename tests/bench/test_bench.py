@@ -67,6 +67,12 @@ def test_object_rows_and_the_nuclei_are_right(bench):
     assert all(result["error"] <= 1 for result in results)
 
 
+def test_readers_agree_with_their_peers(bench):
+    results = bench("--rows", "V1,V2,V3,V4,V5,V6,V7", "--shrink", "16")
+    assert len({result["row"] for result in results}) == 7
+    assert all(result["verdicts"][0]["ratio"] > 0 for result in results)
+
+
 def test_wrong_results_and_exceptions_are_reported_and_the_rest_still_runs(bench):
     results = bench("--rows", "C2,C6,C7", "--match", "float32", "--no-peers", start=("-c", SABOTAGED), status=1)
     last = {result["row"]: result for result in results}

@@ -8,6 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import h5py
 import mrcfile
 import nibabel
 import nrrd
@@ -19,11 +20,17 @@ import zarr
 from PIL import Image
 from pydicom import uid
 
-sys.path.append(str(Path(__file__).parents[1] / "io"))
+sys.path += [str(Path(__file__).parents[1] / "io"), str(Path(__file__).parents[2])]
 import test_dicom
 import test_dicom_axes
+import test_dicom_tables
+import test_hdf5
+import test_jpeg_2000
+import test_mrc
 import test_n5
 import test_tiff_series
+
+from bench.writers import czi, imaris, lif, nd2
 
 COMMAND, SEEDS = (Path(word).resolve() for word in sys.argv[1:])
 VOLUME = np.arange(60, dtype=np.uint16).reshape(3, 4, 5)
@@ -70,6 +77,7 @@ def tiff(new):
     qptiff = "<PerkinElmer-QPI-ImageDescription><Color>1,2,3</Color></PerkinElmer-QPI-ImageDescription>"
     for description in plane_info, qptiff, "Aperio Image|MPP = 0.5":
         test_tiff_series.pages(*VOLUME, path=new("a.tif"), description=description)
+    test_jpeg_2000.save_slide(new("a.svs"), np.tile(PICTURE, (4, 4, 1)), 33005)
 
 
 def ome(new):
@@ -167,6 +175,7 @@ def mrc(new):
         stack.set_image_stack()
         stack.set_extended_header(np.arange(6, dtype="u1"))
         stack.header.mapr = -2
+    test_mrc.save_half_bytes(new("a.mrc"), PICTURE & 15)
 
 
 def zarr_stores(new):
@@ -190,7 +199,7 @@ def n5(new):
 
 def dicom(new):
     plain = uid.ImplicitVRLittleEndian, uid.ExplicitVRBigEndian, uid.DeflatedExplicitVRLittleEndian
-    for syntax in *plain, uid.RLELossless, uid.JPEGLosslessSV1, uid.JPEGLSLossless:
+    for syntax in *plain, uid.RLELossless, uid.JPEGLosslessSV1, uid.JPEGLSLossless, uid.JPEG2000Lossless:
         test_dicom.save(new("a"), VOLUME, syntax, RescaleSlope=2, RescaleIntercept=-9, **test_dicom.PLANE)
     test_dicom.save(new("a"), PICTURE, bits=8, color="RGB")
     item = test_dicom.item
@@ -205,6 +214,49 @@ def dicom(new):
     test_dicom_axes.save_dimensions(new("a"))
     test_dicom_axes.save_dynamic_scintigram(new("a"))
     test_dicom_axes.save_segmentation(new("a"))
+    test_dicom_tables.save_palette(new("a"), PICTURE[..., 0].copy(), [20, 3, 16], VOLUME.reshape(3, 20))
+    segments = np.uint16([0, 2, 0, 9, 1, 2, 99, 2, 2, 0, 0])
+    test_dicom_tables.save_palette(new("a"), VOLUME, [8, 0, 16], [segments] * 3, "Segmented")
+    test_dicom_tables.save_table(new("a"), VOLUME, [20, 3, 16], VOLUME[0])
+
+
+def czi_files(new):
+    metadata = """<Scaling><Items><Distance Id="X"><Value>1e-7</Value></Distance></Items></Scaling><DisplaySetting>
+        <Channels><Channel Name="a"><Color>#FF00FF00</Color><High>0.5</High></Channel></Channels></DisplaySetting>"""
+    for coding in czi.PLAIN, czi.ZSTD, czi.JPEG_XR:
+        tiles = [czi.Subblock(VOLUME[m], {"T": t, "M": m, "X": 3 * m}, coding) for t, m in np.ndindex(2, 2)]
+        czi.write(new("a.czi"), tiles, metadata, [0, 2])
+        czi.write(new("a.czi"), [czi.Subblock(PICTURE, {"S": 1}, coding)])
+    split = b"\3\1\1" + czi.Subblock(VOLUME[0], compression=czi.ZSTD).encoded()
+    czi.write(new("a.czi"), [czi.Subblock(VOLUME[0], compression=6, content=split)])
+
+
+def nd2_files(new):
+    loops = [nd2.positions(["a", "b"], b"\1\0"), nd2.times(2, 5.0), nd2.depths(2)]
+    for options in {}, {"compressed": True}, {"version": 2}, {"milliseconds": [0, 1, 5, 6]}:
+        nd2.write(new("a.nd2"), PICTURE.reshape(4, 3, 3, 2), loops, name_bytes=0, **options)
+    nd2.write(new("a.nd2"), PICTURE[None], planes=[{"uiCompCount": 3, "sDescription": "a"}], name_bytes=0)
+
+
+def lif_files(new):
+    for axes, version in ("zcyx", 1), ("teyx", 2), ("mzyx", 2):
+        lif.write(
+            new("a.lif"), lif.Image("a/b", STACK[:1] if "m" in axes else STACK, axes, {"x": 1e-6}), version=version
+        )
+    lif.write(new("a.lif"), lif.Image("a", PICTURE, "yxc", channels=[{"ChannelTag": tag} for tag in (3, 2, 1)]))
+
+
+def hdf5(new):
+    for storage in test_hdf5.STORAGE.values():
+        attributes = {"element_size_um": [2, 1, 1], "axes": "zyx"}
+        test_hdf5.save(test_hdf5.VOLUME[:2, :16, :20], attributes, new("a.h5"), {"libver": "v110"}, **storage)
+    imaris.write(new("a.ims"), [STACK[None, :1]], (2, 2, 4), {"Image": {"ExtMin0": 0, "ExtMax0": 1}})
+    with h5py.File(view := new("a.h5"), "w", libver="v110") as file:
+        file.update({"s00/resolutions": [[1, 1, 1]], "t00000/s00/0/cells": VOLUME.view("int16")})
+    loader = '<ImageLoader format="bdv.hdf5"><hdf5>a.h5</hdf5></ImageLoader>'
+    setup = "<ViewSetup><id>0</id><voxelSize><unit>um</unit><size>1 1 2</size></voxelSize></ViewSetup>"
+    sequence = f"<SequenceDescription>{loader}<ViewSetups>{setup}</ViewSetups></SequenceDescription>"
+    new("a.xml", **{"a.h5": view.read_bytes()}).write_text(f"<SpimData>{sequence}</SpimData>")
 
 
 def operands(new):
@@ -281,4 +333,6 @@ def write_seeds(parser, make):
 
 
 for each in tiff, ome, pictures, pnm, npy, nifti, nrrd_files, metaimage, mrc, zarr_stores, n5, dicom, operands, words:
+    write_seeds(each.__name__.split("_")[0], each)
+for each in czi_files, nd2_files, lif_files, hdf5:
     write_seeds(each.__name__.split("_")[0], each)
