@@ -14,7 +14,7 @@ RANDOM = np.random.default_rng(4)
 FIELD = ndimage.gaussian_filter(RANDOM.normal(size=(24, 50, 70)), 1.2).astype(np.float32)
 MASK = FIELD > 0.13
 LABELS = ndimage.label(MASK)[0].astype(np.uint32)
-SEEDS = ndimage.label(FIELD == ndimage.minimum_filter(FIELD, 5))[0].astype(np.uint16)
+SEEDS = ndimage.label(ndimage.minimum_filter(FIELD, 5) == FIELD)[0].astype(np.uint16)
 VALUES = RANDOM.integers(0, 4096, FIELD.shape, np.uint16)
 
 # Each takes a function that makes an array of the kind under test.

@@ -26,7 +26,7 @@ def get_reader(path: str | list[str]) -> Callable[[str], list[Layer]] | None:
 
 
 def read_layers(path: str) -> list[Layer]:
-    """A layer for each channel of each image, of which the first is shown, and for the labels in a store."""
+    """A layer for each channel of each image, of which the first is shown, with any labels."""
     layers: list[Layer] = []
     every = list_series(path)
     readable = [(number, series) for number, series in enumerate(every) if series.problem is None]
@@ -35,10 +35,8 @@ def read_layers(path: str) -> list[Layer]:
     for number, series in readable:
         levels = [open_lazily(path, {"series": number, "level": level}) for level in range(series.levels)]
         name = Path(path).name + f" [{series.name or number}]" * (len(every) > 1)
-        common = {"visible": number == readable[0][0]}
+        common = {"visible": number == readable[0][0] or levels[0].content == "labels"}
         layers += [(data, common | keywords, kind) for data, keywords, kind in _layers(levels, name)]
-    for labels in sorted(Path(path).glob("labels/*/")):
-        layers += read_layers(str(labels)) if labels.is_dir() else []
     return layers
 
 
