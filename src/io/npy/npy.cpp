@@ -14,7 +14,7 @@ namespace tamis::io {
 
 namespace {
 
-constexpr std::string_view magic = "\x93NUMPY";
+constexpr std::string_view npy_magic = "\x93NUMPY";
 constexpr std::int64_t max_header_bytes = mib;
 constexpr std::size_t max_arrays = 100'000;
 
@@ -101,7 +101,7 @@ FoundImages list_npy(const Location& location, const ReadOptions& /*options*/, c
       // Opening that array says the same, and those before it are whole.
       break;
     }
-  } while (file.read_text(start, std::ssize(magic)) == magic);
+  } while (file.read_text(start, std::ssize(npy_magic)) == npy_magic);
   return images;
 }
 
@@ -111,7 +111,7 @@ std::unique_ptr<Sink> create_npy(const Path& path, const Description& descriptio
   std::string lengths;
   for (const std::int64_t length : description.shape.lengths()) lengths += text(lengths.empty() ? "" : ", ", length);
   std::string header =
-      text(magic, '\1', '\0', "..{'descr': '", size_of(description.dtype) == 1 ? '|' : '<', code,
+      text(npy_magic, '\1', '\0', "..{'descr': '", size_of(description.dtype) == 1 ? '|' : '<', code,
            "', 'fortran_order': False, 'shape': (", lengths, description.shape.rank() == 1 ? "," : "", "), }");
   header.resize(round_up(header.size() + 1, 64U), ' ');
   header.back() = '\n';
@@ -127,7 +127,7 @@ std::unique_ptr<Sink> create_npy(const Path& path, const Description& descriptio
 Format npy_format() {
   return {.name = "NPY",
           .extensions = {".npy"},
-          .recognises = [](const Probe& probe) { return probe.head.starts_with(magic); },
+          .recognises = [](const Probe& probe) { return probe.head.starts_with(npy_magic); },
           .list = list_npy,
           .create = create_npy};
 }

@@ -12,7 +12,7 @@ namespace tamis::io {
 
 namespace {
 
-using Numbers = std::span<const double>;
+using Parameters = std::span<const double>;
 
 /// Homogeneous, in three dimensions. A transform of the plane leaves z alone.
 using Motion = std::array<std::array<double, 4>, 4>;
@@ -27,13 +27,13 @@ Motion operator*(const Motion& a, const Motion& b) {
   return product;
 }
 
-Motion translation(Numbers by, double sign = 1) {
+Motion translation(Parameters by, double sign = 1) {
   Motion motion = no_motion;
   for (std::size_t i = 0; i < by.size(); ++i) motion[i][3] = sign * by[i];
   return motion;
 }
 
-Motion scaling(Numbers factors) {
+Motion scaling(Parameters factors) {
   Motion motion = no_motion;
   for (std::size_t i = 0; i < factors.size(); ++i) motion[i][i] = factors[i];
   return motion;
@@ -50,7 +50,7 @@ Motion rotation_about(std::size_t axis, double radians) {
 }
 
 /// From the vector part of a unit quaternion. A longer one is a half turn, as in ITK.
-Motion rotation_by_versor(Numbers given) {
+Motion rotation_by_versor(Parameters given) {
   const double length = std::hypot(given[0], given[1], given[2]);
   const double scale = 1 / std::max(length, 1.0);
   const std::array v{given[0] * scale, given[1] * scale, given[2] * scale};
@@ -69,7 +69,7 @@ Motion rotation_by_versor(Numbers given) {
 /// What the transform does to points that are counted from its centre.
 Motion about_centre(const Location& file, const ItkTransform& transform, std::size_t rank) {
   const std::string_view kind = std::string_view(transform.name).substr(0, transform.name.find('_'));
-  const Numbers p = transform.parameters;
+  const Parameters p = transform.parameters;
   const auto is = [&](std::string_view name, std::size_t count, std::size_t only_rank = 0) {
     if (kind != name || (only_rank != 0 && only_rank != rank)) return false;
     if (p.size() != count) fail_file(file, "its ", kind, " has ", p.size(), " parameters, and needs ", count);
@@ -144,7 +144,7 @@ LinearTransform linear_transform(const Location& file, const std::vector<ItkTran
       fail_file(file, "its ", quoted_excerpt(transform.name),
                 " has no centre among its fixed parameters; it may be cut short");
     }
-    const Numbers centre = Numbers(transform.fixed).first(has_centre ? rank : 0);
+    const Parameters centre = Parameters(transform.fixed).first(has_centre ? rank : 0);
     // The last part of a composite is applied first.
     all = all * translation(centre) * motion * translation(centre, -1);
   }

@@ -25,9 +25,9 @@ using namespace std::string_view_literals;
 
 static_assert(std::endian::native == std::endian::little);
 
-constexpr std::int64_t piece_bytes = 256 * kib;
+constexpr std::int64_t deflated_piece_bytes = 256 * kib;
 /// Data that does not compress is stored, in blocks of 64 KiB with five bytes before each.
-constexpr std::int64_t packed_piece_bytes = piece_bytes + kib;
+constexpr std::int64_t packed_piece_bytes = deflated_piece_bytes + kib;
 /// So that threads which get easy pieces do not wait long for the others.
 constexpr std::int64_t pieces_per_worker = 2;
 
@@ -45,11 +45,11 @@ class Deflater {
         position_(offset),
         wrapper_(wrapper),
         checksum_(wrapper == Wrapper::gzip ? 0 : 1),
-        workers_(context, sizeof(Compressor) + pieces_per_worker * (piece_bytes + packed_piece_bytes),
-                 ceil_div(total_bytes, piece_bytes)),
+        workers_(context, sizeof(Compressor) + pieces_per_worker * (deflated_piece_bytes + packed_piece_bytes),
+                 ceil_div(total_bytes, deflated_piece_bytes)),
         compressors_(workers_.count()),
         most_pieces_(workers_.count() * pieces_per_worker),
-        plain_(make_buffer(most_pieces_ * piece_bytes)),
+        plain_(make_buffer(most_pieces_ * deflated_piece_bytes)),
         packed_(make_buffer(most_pieces_ * packed_piece_bytes)) {
     // The gzip header has no name and no time, so equal images give equal files.
     put(wrapper == Wrapper::gzip ? "\x1f\x8b\x08\0\0\0\0\0\0\xff"sv : "\x78\x01"sv);
@@ -59,11 +59,11 @@ class Deflater {
 
   void write(const void* from, std::int64_t bytes) {
     for (std::int64_t done = 0; done < bytes;) {
-      const std::int64_t count = std::min(bytes - done, most_pieces_ * piece_bytes - waiting_);
+      const std::int64_t count = std::min(bytes - done, most_pieces_ * deflated_piece_bytes - waiting_);
       std::memcpy(plain_.get() + waiting_, static_cast<const std::byte*>(from) + done, count);
       done += count;
       waiting_ += count;
-      if (waiting_ == most_pieces_ * piece_bytes) compress_waiting();
+      if (waiting_ == most_pieces_ * deflated_piece_bytes) compress_waiting();
     }
   }
 
@@ -85,7 +85,7 @@ class Deflater {
   }
 
   void compress_waiting() {
-    std::vector<std::string_view> pieces(ceil_div(waiting_, piece_bytes));
+    std::vector<std::string_view> pieces(ceil_div(waiting_, deflated_piece_bytes));
     workers_.for_each(std::ssize(pieces), [&](std::int64_t number, int worker) {
       pieces[number] = compress(number, compressors_[worker]);
     });
@@ -103,8 +103,8 @@ class Deflater {
     stream.level_buf = compressor.tables.data();
     stream.level_buf_size = compressor.tables.size();
     stream.flush = FULL_FLUSH;
-    stream.next_in = reinterpret_cast<std::uint8_t*>(plain_.get() + number * piece_bytes);
-    stream.avail_in = std::min(piece_bytes, waiting_ - number * piece_bytes);
+    stream.next_in = reinterpret_cast<std::uint8_t*>(plain_.get() + number * deflated_piece_bytes);
+    stream.avail_in = std::min(deflated_piece_bytes, waiting_ - number * deflated_piece_bytes);
     stream.next_out = reinterpret_cast<std::uint8_t*>(packed);
     stream.avail_out = packed_piece_bytes;
     if (isal_deflate_stateless(&stream) != COMP_OK) fail_file(file_.path(), "cannot compress it");
@@ -139,15 +139,15 @@ class DeflatedSink final : public Sink {
   }
 
   [[nodiscard]] Access access() const override {
-    return {.order = order_, .sequential = true, .memory_bytes = deflater_.memory_bytes() + piece_bytes};
+    return {.order = order_, .sequential = true, .memory_bytes = deflater_.memory_bytes() + deflated_piece_bytes};
   }
 
   void write(const Index& start, const ConstView& from) override {
     check_next(start, from.shape());
     const ConstView stored = with_axes(from, layout_.axes);
     if (is_dense(stored)) return deflater_.write(stored.data, stored.description.bytes());
-    const Buffer buffer = make_buffer(piece_bytes);
-    const BlockCover cover(contiguous_block(stored.description, piece_bytes), {}, stored.shape());
+    const Buffer buffer = make_buffer(deflated_piece_bytes);
+    const BlockCover cover(contiguous_block(stored.description, deflated_piece_bytes), {}, stored.shape());
     for (std::int64_t number = 0; number < cover.count(); ++number) {
       const Overlap overlap = cover[number];
       const ConstView part = stored.part(overlap.start_in_region, overlap.lengths);

@@ -42,14 +42,15 @@ Extents extents_with(std::int64_t frames, std::int64_t channels, const Triple& l
 Region coarser_box(Region box, const Triple& factors, const Triple& lengths) {
   for (std::size_t axis = 0; axis < 3; ++axis) {
     Interval& along = box[slot_z + axis];
-    if (factors[axis] == 2) along = {std::max<std::int64_t>(along.begin - 1, 0) / 2, std::min(along.end / 2 + 1, lengths[axis])};
+    if (factors[axis] == 2)
+      along = {std::max<std::int64_t>(along.begin - 1, 0) / 2, std::min(along.end / 2 + 1, lengths[axis])};
   }
   return box;
 }
 
 /// A Gaussian over cells.
-struct Blur {
-  Blur(const Extents& extents, const Displacement& sigmas, double share, Border border) {
+struct Smoothing {
+  Smoothing(const Extents& extents, const Displacement& sigmas, double share, Border border) {
     Gaussian gaussian{.truncate = flow_truncate, .border = border};
     for (std::size_t axis = 0; axis < 3; ++axis) {
       const double sigma = extents[slot_z + axis] == 1 ? 0 : share * sigmas[axis] / 2;
@@ -130,7 +131,9 @@ class FlowRun {
     const Extents field = extents_with(batch_, plan_.rank, divided(lengths, twos));
     const Extents sums = extents_with(batch_, flow_sums(plan_.rank), divided(lengths, twos));
     const auto image = [&](const Extents& extents) { return WorkingImage(workspace_, extents, allowance_); };
-    const auto smoother = [&](const Blur& blur) { return Smoother{workspace_.prepare(blur.program, working_bytes_ / 3), blur.radii}; };
+    const auto smoother = [&](const Smoothing& blur) {
+      return Smoother{workspace_.prepare(blur.program, working_bytes_ / 3), blur.radii};
+    };
     Level level{{},
                 image(field),
                 image(field),
@@ -234,8 +237,9 @@ class FlowRun {
       const std::size_t axis = part % plan_.rank + 3 - plan_.rank;
       const auto [least, most] = std::ranges::minmax(std::span(values).subspan(part * each, each));
       // The cubic's taps, and one more for the rounding of the field between its cells.
-      const Interval along{std::clamp<std::int64_t>(still[slot_z + axis].begin + std::llround(least) - 3, 0, lengths[axis] - 1),
-                           std::clamp<std::int64_t>(still[slot_z + axis].end + std::llround(most) + 3, 1, lengths[axis])};
+      const Interval along{
+          std::clamp<std::int64_t>(still[slot_z + axis].begin + std::llround(least) - 3, 0, lengths[axis] - 1),
+          std::clamp<std::int64_t>(still[slot_z + axis].end + std::llround(most) + 3, 1, lengths[axis])};
       Interval& hull = samples[slot_z + axis];
       hull = part < plan_.rank ? along : Interval{std::min(hull.begin, along.begin), std::max(hull.end, along.end)};
     }
@@ -245,10 +249,13 @@ class FlowRun {
   void sum_cells(const WorkingImage& fixed, const WorkingImage& moving, const Level& level) {
     const Triple lengths = moving.lengths();
     const auto samples_of = [&](const Region& cells) { return moving.own(scaled_box(cells, twos, ones, lengths)); };
-    const auto field_of = [&](const Region& cells) { return coarser_box(samples_of(cells), twos, level.field.lengths()); };
+    const auto field_of = [&](const Region& cells) {
+      return coarser_box(samples_of(cells), twos, level.field.lengths());
+    };
     const auto plain_bytes = [&](const Region& cells) {
       const Region samples = samples_of(cells);
-      return 2 * float_bytes(samples) + fixed.bytes(samples) + level.field.bytes(field_of(cells)) + level.sums.bytes(cells);
+      return 2 * float_bytes(samples) + fixed.bytes(samples) + level.field.bytes(field_of(cells)) +
+             level.sums.bytes(cells);
     };
     std::optional<Region> reach;
     const auto find_reach = [&](const Region& cells) {
@@ -271,7 +278,8 @@ class FlowRun {
           const Block sums = level.sums.blank(cells);
           apply<CellSums>(Volumes(target.window), Volumes(warped.window), scale_, Volumes(sums.window));
           level.sums.write(sums);
-          done_ += static_cast<double>(count(extents_of(cells)) / flow_sums(plan_.rank));  // NOLINT(bugprone-integer-division)
+          done_ += static_cast<double>(count(extents_of(cells)) /
+                                       flow_sums(plan_.rank));  // NOLINT(bugprone-integer-division)
         });
   }
 
@@ -279,9 +287,12 @@ class FlowRun {
     double window_samples = 1;
     for (std::size_t axis = 0; axis < 3; ++axis) {
       if (plan_.comparison.lengths[axis] == 1) continue;
-      window_samples *= std::min(2 * plan_.sigmas[axis] / std::numbers::inv_sqrtpi, static_cast<double>(plan_.comparison.lengths[axis]));
+      window_samples *= std::min(2 * plan_.sigmas[axis] / std::numbers::inv_sqrtpi,
+                                 static_cast<double>(plan_.comparison.lengths[axis]));
     }
-    const auto source = [&](const Region& box) { return scaled_box(box, ones, level.window.radii, level.sums.lengths()); };
+    const auto source = [&](const Region& box) {
+      return scaled_box(box, ones, level.window.radii, level.sums.lengths());
+    };
     sweep(
         level.sums.extents(), working_bytes_ * 2 / 3,
         [&](const Region& box) {
@@ -292,14 +303,16 @@ class FlowRun {
           level.window.kernel->run(level.sums.read(source(box)).window, sums.window, workspace_.queue());
           const Block field = level.field.read(box);
           const Block stepped = level.stepped.blank(box);
-          apply<SteppedField>(Volumes(sums.window), static_cast<float>(step_precision / window_samples), Volumes(field.window),
-                              Volumes(stepped.window));
+          apply<SteppedField>(Volumes(sums.window), static_cast<float>(step_precision / window_samples),
+                              Volumes(field.window), Volumes(stepped.window));
           level.stepped.write(stepped);
         });
   }
 
   void smooth_field(const Level& level) const {
-    const auto source = [&](const Region& box) { return scaled_box(box, ones, level.smoothing.radii, level.field.lengths()); };
+    const auto source = [&](const Region& box) {
+      return scaled_box(box, ones, level.smoothing.radii, level.field.lengths());
+    };
     sweep(
         level.field.extents(), working_bytes_ * 2 / 3,
         [&](const Region& box) { return level.stepped.bytes(source(box)) + level.field.bytes(box); },

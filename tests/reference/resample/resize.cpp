@@ -6,6 +6,7 @@
 
 #include "core/arithmetic.hpp"
 #include "reference/alpha.hpp"
+#include "reference/b_spline.hpp"
 #include "reference/fourier/fourier.hpp"
 #include "reference/sums.hpp"
 #include "reference/votes.hpp"
@@ -18,10 +19,6 @@ namespace {
 using namespace test;
 
 double sinc(double x) { return x == 0 ? 1 : std::sin(std::numbers::pi * x) / (std::numbers::pi * x); }
-
-double b_spline(double x) {
-  return (std::pow(std::max(2 - std::abs(x), 0.0), 3) - 4 * std::pow(std::max(1 - std::abs(x), 0.0), 3)) / 6;
-}
 
 double kernel(Method method, double x, double a) {
   if (method == Method::linear) return 1 - x;

@@ -7,6 +7,8 @@
 #include <map>
 #include <numbers>
 
+#include "reference/b_spline.hpp"
+
 namespace tamis::reference {
 
 namespace {
@@ -16,11 +18,6 @@ constexpr double position_slack = 1e-9;
 constexpr int spline_radius = 24;
 /// The weights beyond 12 samples, which `shift` leaves out, and a few for the roundings of four passes.
 constexpr double spline_error = 1e-6;
-
-double b_spline(double x) {
-  x = std::abs(x);
-  return x < 1 ? 2.0 / 3 - x * x + x * x * x / 2 : x < 2 ? (2 - x) * (2 - x) * (2 - x) / 6 : 0;
-}
 
 double weight_at(Interpolant method, double x) {
   x = std::abs(x);

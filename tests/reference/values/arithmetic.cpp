@@ -11,7 +11,7 @@ namespace tamis::reference {
 namespace {
 
 double sum_of(double v, double b) { return v + b; }
-double difference_of(double v, double b) { return v - b; }
+double subtracted(double v, double b) { return v - b; }
 double product_of(double v, double b) { return v * b; }
 double quotient_of(double v, double b) { return v / b; }
 double smaller_of(double v, double b) { return std::isnan(b) ? b : std::min(v, b); }
@@ -49,7 +49,7 @@ Image arithmetic(const Image& input, const Kind& options) {
 }
 
 const bool has_arithmetic = define<Add>(arithmetic<Add, sum_of>, {.cases = 100}) &&
-                            define<Subtract>(arithmetic<Subtract, difference_of>, {.cases = 100}) &&
+                            define<Subtract>(arithmetic<Subtract, subtracted>, {.cases = 100}) &&
                             define<Multiply>(arithmetic<Multiply, product_of>, {.cases = 100}) &&
                             define<Divide>(arithmetic<Divide, quotient_of>, {.cases = 100}) &&
                             define<Minimum>(arithmetic<Minimum, smaller_of>, {.cases = 100}) &&
