@@ -7,6 +7,23 @@
 
 namespace tamis {
 
+namespace {
+
+/// For checking a budget: it stands for the larger reducer of a later round, and is never run.
+class ReducerToCome final : public Reducer {
+ public:
+  explicit ReducerToCome(std::int64_t bytes) : bytes_(bytes) {}
+
+  void add(Inputs /*in*/, const Region& /*box*/, const Queue& /*queue*/) override {}
+  [[nodiscard]] Summary finish(const Queue& /*queue*/) override { return {}; }
+  [[nodiscard]] std::int64_t held_bytes(int /*threads*/) const override { return bytes_; }
+
+ private:
+  std::int64_t bytes_;
+};
+
+}  // namespace
+
 void Trips::check_budget(std::span<const Trip> trips, std::int64_t extra_bytes) {
   std::optional<BudgetError> worst;
   for (const Trip& trip : trips) {
@@ -64,7 +81,11 @@ Summary Trips::run(const Trip& trip, const TripLabel* label, std::int64_t extra_
   const IsKept is_held = [&](NodeId node) { return images_.holds(node); };
   const Subgraph part = trip.target ? part_for(trip.image) : reducing(plan_.program, trip.image, trip.mask, is_held);
   KernelGraph graph = trip.target ? plan_.graph(part, device_) : plan_.reducing_graph(part, device_);
-  const std::unique_ptr<Reducer> reducer = trip.reduction ? engine_of(device_).start(*trip.reduction) : nullptr;
+  std::unique_ptr<Reducer> reducer = trip.reduction ? engine_of(device_).start(*trip.reduction) : nullptr;
+  // `extra_bytes` counts where the images lie, and a GPU that they only pass through needs the room too.
+  if (reducer && label == nullptr && device_ != images_.memory().device()) {
+    reducer = std::make_unique<ReducerToCome>(reducer->held_bytes(1) + trip.growth_bytes);
+  }
   if (reducer) graph.feed(*reducer);
   const Progress progress = label != nullptr ? progress_of(*label) : nullptr;
   images_.run(part, graph, trip.reduction ? trip.reduction->region : whole(graph.extents(graph.result())),

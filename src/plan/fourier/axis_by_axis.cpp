@@ -69,8 +69,8 @@ class SpooledTransform {
 
   void run() {
     const Extents one = volume_of(step_.in_extents);
-    const auto volumes = static_cast<double>(count(step_.in_extents) / count(one));
-    const double share = 1 / (volumes * static_cast<double>(stages_.size()));
+    const std::int64_t volumes = count(step_.in_extents) / count(one);
+    const double share = 1 / static_cast<double>(volumes * std::ssize(stages_));
     for (std::int64_t i = 0; const std::optional<Region> volume = nth_box(whole(step_.in_extents), one, i); ++i) {
       for (const Stage& stage : stages_) {
         Region region = whole(stage.extents);

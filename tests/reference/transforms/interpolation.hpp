@@ -53,7 +53,10 @@ Image interpolated(const Image& image, const Shape& shape, const Sampling& sampl
 template <class Options>
 Options with_sampling(test::Random& random, const Description& image, Options options) {
   using enum Interpolant;
-  if (random.chance(0.9)) options.method = random.pick({nearest, linear, linear, cubic, cubic, spline});
+  // In a chain, the reference does not know that an earlier operation has made labels.
+  if (random.chance(0.9) || image.content == Content::labels) {
+    options.method = random.pick({nearest, linear, linear, cubic, cubic, spline});
+  }
   // The spline's 28^3 weights take too long.
   if (options.method == spline && spatial_axes_of(image.shape).size() == 3 && image.shape.count() > 300) {
     options.method = cubic;
