@@ -56,6 +56,7 @@ def test_ways_to_write_one_shift(tamis, tmp_path, option, content):
         ("--matrix", "1 0 0\n0 1 0,5\n", "row 2 of --matrix has 4"),
         ("--matrix", "1 0 0\n0 1 0\n3 4 1\n", "transpose"),
         ("--matrix", "Rigid\n1 0 0\n0 1 0\n", "'Rigid' in place of a number"),
+        ("--matrix", "1e9 0 0\n0 1 0\n", "limit for smoothing"),
         ("--matrix", "1 0 1e30\n0 1 0\n", "2^36"),
         ("--matrix", f"{ITK}IdentityTransform_double_2_2\n", "--transform"),
         ("--matrix", "1 " * 40000, "too large"),

@@ -49,7 +49,11 @@ SpaceMap map_of(const Builder& builder, const OptionName& option, Matrix rows, s
 /// In the image's own unit. ITK turns a NIfTI file's lengths into mm and leaves those of other formats, and its
 /// transforms do not say which they have.
 SpaceMap motion_of(const Builder& builder, const LinearTransform& transform, std::optional<Unit> unit) {
-  SpaceMap motion = map_of(builder, "transform"_option, transform.rows, spatial_axes_in(builder.shape()).size(), 0);
+  const std::size_t rank = spatial_axes_in(builder.shape()).size();
+  if (const std::size_t width = transform.rows.empty() ? 0 : transform.rows.front().size(); width > 0 && width != rank + 1) {
+    builder.refuse("transform"_option, " has ", width - 1, " dimensions, but the image has ", rank, " spatial axes");
+  }
+  SpaceMap motion = map_of(builder, "transform"_option, transform.rows, rank, 0);
   const Unit own = builder.image().geometry.unit.value_or(Unit::mm);
   for (MapRow& row : motion) {
     if (row.offset == 0) continue;

@@ -86,6 +86,7 @@ InSpace<double> antialias_sigmas(const SpaceMap& map) {
 }
 
 constexpr double antialias_truncate = 4;
+constexpr double most_antialias_sigma = (0x1p25 - 1) / 2;
 
 bool smooths(double sigma) { return antialias_truncate * sigma >= 0.5; }
 
@@ -94,6 +95,10 @@ void append_smoothing(Builder& builder, const InSpace<double>& sigmas, const Bor
   for (const Axis axis : spatial_axes_in(builder.shape())) {
     const double sigma = sigmas[space_index(builder, axis)];
     if (!smooths(sigma)) continue;
+    if (sigma > most_antialias_sigma) {
+      builder.refuse("the result's samples lie ", 2 * sigma + 1, " apart along ", letter(axis),
+                     ", and the limit for smoothing is 2^25; check the numbers and their units");
+    }
     const Border border = borders.along[builder.slot(axis)];
     passes.along[builder.slot(axis)] =
         make_pass(gaussian_filter(builder, axis, border, sigma, 0, antialias_truncate), border);
