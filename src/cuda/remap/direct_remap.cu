@@ -76,9 +76,9 @@ struct LeftSteps {
 template <class Cell, int taps, bool is_deep, bool has_field>
 class CellMaker {
  public:
-  __device__ __forceinline__ CellMaker(const RemapJob& job, const RemapTile& tile)
+  __device__ __forceinline__ CellMaker(const RemapJob& job, const RemapTile& tile, unsigned thread)
       : job_(job),
-        walk_(job, tile),
+        walk_(job, tile, thread),
         in_(tile.in),
         first_cell_(walk_.offset(job.block.pitches())),
         cell_step_(job.block.walked() == 1 ? job.block.pitches()[1] : 1),
@@ -144,10 +144,9 @@ class CellMaker {
       left.placeless |= (others & ~placed) << step;
       if (others == all) return;
     }
-    if (has_field && (job_.trial & 2) != 0) {
-      const auto& [z, y, x] = job_.interiors;
+    if (is_deep && job_.next_taps != 0) {
 #pragma unroll
-      for (int r = 0; r < n; ++r) prefetch(firsts[r] + (std::int64_t{n} * y.stride_bytes + y.tap_bytes + z.tap_bytes));
+      for (int r = 0; r < n; ++r) prefetch(firsts[r] + job_.next_taps);
     }
     Cell results[n];
     gather(firsts, fractions, results);
@@ -183,7 +182,8 @@ class CellMaker {
       for (int i = 0; i < 3 * n; ++i) moves[i / 3][i % 3] = loaded[i / 3][i % 3];
     };
     if (has_field && job_.field[2] != nullptr) {
-      if ((job_.trial & 1) != 0 && step + n < (1 << job_.block.walk_bits) && count >= 2 * n) {
+      // The lanes share out the rows that come next.
+      if (step + n < (1 << job_.block.walk_bits) && count >= 2 * n) {
 #pragma unroll
         for (int a = is_deep ? 0 : 1; a < 3; ++a) {
           if (job_.field[a] != nullptr) prefetch(job_.field[a] + (first + (n + threadIdx.x % n) * stride));
@@ -238,14 +238,24 @@ class CellMaker {
   unsigned y_length_;
 };
 
-/// It works out the thread's place afresh, so that the loop before the call need keep nothing for it.
+/// The whole block calls it. The awkward outputs tend to be all the steps of a few threads, or one step of many, so
+/// they are dealt out anew. It works out their places afresh, so that the loop before the call need keep nothing for
+/// it.
 template <class Cell, int taps, bool is_deep>
-__device__ __noinline__ void make_the_rest(const RemapJob& job, unsigned steps) {
-  const CellMaker<Cell, taps, is_deep, true> maker(job, RemapTile(job));
+__device__ __noinline__ void make_awkward_cells(const RemapJob& job, unsigned own_steps) {
+  __shared__ unsigned awkward[1 << tuning::remap_thread_bits];
+  awkward[threadIdx.x] = own_steps;
+  __syncthreads();
+  const auto owner_of = [](int step) { return (threadIdx.x + 9 * step) & (blockDim.x - 1); };
+  unsigned steps = 0;
+  for (int step = 0; step < 1 << job.block.walk_bits; ++step) steps |= awkward[owner_of(step)] & 1U << step;
 #pragma unroll 1
   for (; steps != 0; steps &= steps - 1) {
-    if (maker.is_wanted(first_step(steps))) maker.make_anywhere(first_step(steps));
+    const int step = first_step(steps);
+    const CellMaker<Cell, taps, is_deep, true> maker(job, RemapTile(job), owner_of(step));
+    if (maker.is_wanted(step)) maker.make_anywhere(step);
   }
+  __syncthreads();
 }
 
 /// Here a thread keeps its z and x, and goes down y.
@@ -289,7 +299,7 @@ __global__ void __launch_bounds__(1 << tuning::remap_thread_bits, taps == 4 && i
                            : taps == 4                                            ? 2
                                                                                   : 1 << tuning::least_walk_bits;
   const RemapTile tile(job);
-  const CellMaker<Cell, taps, is_deep, has_field> maker(job, tile);
+  const CellMaker<Cell, taps, is_deep, has_field> maker(job, tile, threadIdx.x);
   LeftSteps left;
 #pragma unroll 1
   for (int step = 0; step < 1 << job.block.walk_bits; step += together)
@@ -297,8 +307,7 @@ __global__ void __launch_bounds__(1 << tuning::remap_thread_bits, taps == 4 && i
   const Cell constant = constant_cell<Cell>(job);
 #pragma unroll 1
   for (unsigned steps = left.placeless; steps != 0; steps &= steps - 1) maker.cell(first_step(steps)) = constant;
-  if (left.awkward != 0) make_the_rest<Cell, taps, is_deep>(job, left.awkward);
-  __syncthreads();
+  if (__syncthreads_or(left.awkward != 0) != 0) make_awkward_cells<Cell, taps, is_deep>(job, left.awkward);
   store_cells<Cell>(job, tile);
 }
 

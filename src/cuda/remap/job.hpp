@@ -1,11 +1,13 @@
 // One launch of a `Remap`, as its kernels see it.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
 #include "cuda/device/layout.hpp"
 #include "cuda/pointwise/quads.hpp"
+#include "cuda/remap/tuning.hpp"
 #include "plan/remap/rule.hpp"
 #include "tamis/context.hpp"
 
@@ -79,8 +81,12 @@ struct Interior {
 };
 
 struct RemapJob {
-  /// Along t and c.
+  /// Along c, and along t unless the time points have their own offsets.
   Batch batch;
+  /// Those that have, and their offsets, which replace those of `axes`. Otherwise there is one.
+  Divisor times;
+  Offsets time_stride;
+  std::array<InSpace<double>, tuning::remap_times> offsets;
   InSpace<RemapAxis> axes;
   InSpace<AxisMap> maps;
   TapWeights<float> narrow_weights;
@@ -96,7 +102,9 @@ struct RemapJob {
   InSpace<Interior> interiors;
 
   RemapBlock block;
-  int trial = 0;
+  /// From a first tap to about the last of the output that a thread blends next, in bytes; 0 if it is not to be
+  /// prefetched.
+  std::int64_t next_taps;
   /// Along the axis that threads walk: the tile's length less one, and the map's slopes.
   int walk_mask;
   InSpace<double> walk_slopes;
@@ -114,7 +122,7 @@ constexpr bool keeps_planes(const RemapAxis& z) { return z.taps == 1 && z.row.sl
 /// `is_wide` if it computes in float64.
 void launch_direct_remap(const RemapJob& job, int taps, bool is_wide, Stream stream);
 
-/// With four taps, in float32, and without a field or a skew. If the map keeps planes, a tile is one deep.
+/// With four taps along z, in float32, and without a field or a skew.
 void launch_staged_remap(const RemapJob& job, const StagedBox& box, Stream stream);
 
 void launch_sheet(const RemapJob& job, double slide, bool is_nearest, bool is_wide, Stream stream);

@@ -26,15 +26,18 @@ struct RemapTile {
     corner[2] = std::int64_t{digit(job.x_tiles)} << job.block.tile_bits(2);
     corner[1] = std::int64_t{digit(job.y_tiles)} << job.block.tile_bits(1);
     corner[0] = std::int64_t{digit(job.z_tiles)} << job.block.tile_bits(0);
+    const unsigned time = digit(job.times);
     // A batch of t and c has two dimensions at most.
     const unsigned item = rest * job.inner_items.value + inner_item;
     const unsigned slow = job.fastest_items.into(item);
     const unsigned fast = item - slow * job.fastest_items.value;
     const Batch::Dimension* const dimensions = job.batch.dimensions;
-    in = job.batch.in + (fast * dimensions[0].stride.in + slow * dimensions[1].stride.in);
-    out = job.batch.out + (fast * dimensions[0].stride.out + slow * dimensions[1].stride.out);
+    in = job.batch.in + (time * job.time_stride.in + fast * dimensions[0].stride.in + slow * dimensions[1].stride.in);
+    out = job.batch.out +
+          (time * job.time_stride.out + fast * dimensions[0].stride.out + slow * dimensions[1].stride.out);
 #pragma unroll
     for (int a = 0; a < 3; ++a) {
+      offsets[a] = job.offsets[time][a];
       out += corner[a] * job.maps[a].out_stride;
       extents[a] = static_cast<int>(std::min<std::int64_t>(job.maps[a].out.size() - corner[a], job.block.tile(a)));
     }
@@ -44,6 +47,8 @@ struct RemapTile {
   InSpace<std::int64_t> corner;
   /// As far as the window has the tile.
   InSpace<int> extents;
+  /// Of the map, at the block's time point.
+  InSpace<double> offsets;
   /// The block's item of the batch, and its first output.
   const std::byte* in;
   std::byte* out;
@@ -52,8 +57,8 @@ struct RemapTile {
 /// The outputs of a thread. An index is a coordinate in the tile, along the axis that the thread walks.
 class RemapWalk {
  public:
-  __device__ __forceinline__ RemapWalk(const RemapJob& job, const RemapTile& tile)
-      : kept(job.block.first_of(static_cast<int>(threadIdx.x))), job_(job) {
+  __device__ __forceinline__ RemapWalk(const RemapJob& job, const RemapTile& tile, unsigned thread)
+      : kept(job.block.first_of(static_cast<int>(thread))), job_(job) {
     const bool walks_y = job.block.walked() == 1;
     first_ = walks_y ? kept[1] : kept[2];
     kept = {kept[0], walks_y ? 0 : kept[1], walks_y ? kept[2] : 0};
@@ -66,7 +71,7 @@ class RemapWalk {
 #pragma unroll
     for (int a = 0; a < 3; ++a) {
       const MapRow& row = job.axes[a].row;
-      before_[a] = row.offset + row.slopes[0] * place[0] + row.slopes[1] * (walks_y ? 0 : place[1]);
+      before_[a] = tile.offsets[a] + row.slopes[0] * place[0] + row.slopes[1] * (walks_y ? 0 : place[1]);
       after_[a] = row.slopes[2] * (walks_y ? place[2] : 0);
     }
   }

@@ -4,12 +4,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <limits>
 #include <optional>
-#include <stdexcept>
 
 #include "core/samples.hpp"
 #include "cuda/remap/job.hpp"
@@ -31,11 +29,11 @@ InSpace<double> along_input_rows(const RemapRule& rule) {
   return {z[1] * y[2] - z[2] * y[1], z[2] * y[0] - z[0] * y[2], z[0] * y[1] - z[1] * y[0]};
 }
 
-RemapBlock direct_block(const RemapRule& rule, const Extents& outputs, int lane_bits, int walk_bits, int deep_bits,
-                        bool skews) {
+RemapBlock direct_block(const RemapRule& rule, const Extents& outputs, bool has_wide_cells) {
+  constexpr int lane_bits = tuning::remap_lane_bits;
   const auto length = [&](int a) { return outputs[space_slots[a]]; };
-  const InSpace<double> direction = rule.displacements.empty() && skews ? along_input_rows(rule) : InSpace<double>{};
-  RemapBlock block{.walk_bits = walk_bits};
+  const InSpace<double> direction = rule.displacements.empty() ? along_input_rows(rule) : InSpace<double>{};
+  RemapBlock block{.walk_bits = tuning::most_walk_bits - (has_wide_cells ? 1 : 0)};
   for (const int a : {1, 0}) {
     if (std::abs(direction[a]) > std::abs(direction[block.lane_axis]) && length(a) >= 1 << lane_bits)
       block.lane_axis = a;
@@ -54,7 +52,9 @@ RemapBlock direct_block(const RemapRule& rule, const Extents& outputs, int lane_
     for (; spare > 0 && block.bits[a] < most && block.tile(a) < length(a); --spare) ++block.bits[a];
   };
   give(block.lane_axis, lane_bits);
-  if (!keeps_planes(rule.axes[0])) give(block.lane_axis == 0 ? 2 : 0, deep_bits);
+  if (!keeps_planes(rule.axes[0]))
+    give(block.lane_axis == 0 ? 2 : 0,
+         rule.displacements.empty() ? tuning::turned_depth_bits : tuning::displaced_depth_bits);
   for (const int a : {block.walked(), 2, 1, 0}) give(a, tuning::remap_thread_bits);
   return block;
 }
@@ -123,13 +123,13 @@ Interior interior_of(const RemapAxis& axis, const AxisMap& map) {
           .offset = (static_cast<std::int64_t>(first) - axis.before() - held.begin) * stride};
 }
 
-// TRIAL
-std::array<int, 7> trial() {
-  std::array<int, 7> v{};
-  if (const char* s = std::getenv("TAMIS_REMAP")) {
-    std::sscanf(s, "%d,%d,%d,%d,%d,%d,%d", &v[0], &v[1], &v[2], &v[3], &v[4], &v[5], &v[6]);
+std::int64_t next_taps_of(const RemapJob& job) {
+  std::int64_t bytes = 0;
+  for (std::size_t a = 0; a < job.interiors.size(); ++a) {
+    const double ahead = std::clamp(job.walk_slopes[a] * (1 << tuning::least_walk_bits), -64.0, 64.0);
+    bytes += std::llround(ahead) * job.interiors[a].stride_bytes + job.interiors[a].tap_bytes;
   }
-  return v;
+  return bytes;
 }
 
 class RemapKernel final : public Kernel {
@@ -140,21 +140,14 @@ class RemapKernel final : public Kernel {
         is_wide_(step.work_type == DType::float64 || working_type(step.in_type) == DType::float64 ||
                  working_type(step.out_type) == DType::float64) {
     stage();
-    // TRIAL
-    if (v_[0] == 1) box_.reset();
-    if (v_[0] == 2) {
-      staged_block_ = {{v_[1], v_[2], v_[3]}, v_[4]};
-      box_ = box_for(rule_, staged_block_, max_shared_bytes());
-      if (!box_) throw std::runtime_error("no box");
-    }
   }
 
   void run(Inputs in, const Window& out, const Queue& queue) const override {
     Region part = out.region();
     const Interval times = part[slot_t];
-    const std::int64_t together = rule_.time_offsets.empty() ? times.size() : 1;
+    const std::int64_t together = rule_.time_offsets.empty() ? times.size() : tuning::remap_times;
     for (std::int64_t t = times.begin; t < times.end; t += together) {
-      part[slot_t] = {t, t + together};
+      part[slot_t] = {t, std::min(t + together, times.end)};
       const RemapJob job = job_for(in, out.narrowed(part));
       if (rule_.slide) {
         launch_sheet(job, *rule_.slide, rule_.taps() == 1, is_wide_, queue.stream);
@@ -170,11 +163,10 @@ class RemapKernel final : public Kernel {
   /// Shared memory pays where each input that is copied there is read many times.
   void stage() {
     if (is_wide_ || rule_.slide || !rule_.displacements.empty() || rule_.taps() != 4) return;
-    const bool is_deep = !keeps_planes(rule_.axes[0]);
-    if (!is_deep || rule_.axes[0].taps == 1) return;
-    RemapBlock block{tuning::staged_volume_threads, tuning::staged_volume_walk_bits};
-    for (; block.walk_bits > 0 && !box_; --block.walk_bits) {
-      box_ = box_for(rule_, block, std::min(max_shared_bytes(), tuning::staged_volume_bytes));
+    if (rule_.axes[0].taps == 1) return;
+    for (RemapBlock block{tuning::staged_threads, tuning::staged_walk_bits}; block.walk_bits > 0 && !box_;
+         --block.walk_bits) {
+      box_ = box_for(rule_, block, std::min(max_shared_bytes(), tuning::staged_bytes));
       staged_block_ = block;
     }
   }
@@ -182,17 +174,24 @@ class RemapKernel final : public Kernel {
   [[nodiscard]] RemapJob job_for(Inputs in, const Window& out) const {
     const Window& image = in.front();
     const Region region = out.region();
-    RemapJob job{.batch = batch_of(image, out, space_slots),
-                 .axes = rule_.axes_at(region[slot_t].begin),
-                 .narrow_weights = tap_weights_as<float>(rule_.weights),
-                 .weights = rule_.weights,
-                 .value = rule_.value,
-                 .is_field_wide = !step_.others.empty() && step_.others[0].dtype == DType::float64,
-                 .block = box_         ? staged_block_
-                          : v_[0] == 1 ? direct_block(rule_, extents_of(region), v_[1], v_[2], v_[3], v_[4] != 0)
-                                       : direct_block(rule_, extents_of(region), tuning::remap_lane_bits,
-                                                      tuning::most_walk_bits, 3, true),
-                 .trial = v_[0] == 1 ? v_[5] : 1};
+    const Interval times = region[slot_t];
+    const bool is_timed = !rule_.time_offsets.empty();
+    Region batch = region;
+    if (is_timed) batch[slot_t].end = times.begin + 1;
+    RemapJob job{
+        .batch = batch_of(image, out.narrowed(batch), space_slots),
+        .times = Divisor(is_timed ? times.size() : 1),
+        .time_stride = {image.strides[slot_t] * size_of(image.dtype), out.strides[slot_t] * size_of(out.dtype)},
+        .axes = rule_.axes,
+        .narrow_weights = tap_weights_as<float>(rule_.weights),
+        .weights = rule_.weights,
+        .value = rule_.value,
+        .is_field_wide = !step_.others.empty() && step_.others[0].dtype == DType::float64,
+        .block = box_ ? staged_block_ : direct_block(rule_, extents_of(region), is_wide_ || rule_.taps() == 1)};
+    for (unsigned t = 0; t < job.times.value; ++t) {
+      std::ranges::transform(rule_.axes_at(times.begin + t), job.offsets[t].begin(),
+                             [](const RemapAxis& axis) { return axis.row.offset; });
+    }
     job.walk_mask = job.block.tile(job.block.walked()) - 1;
     with_sample_type(step_.in_type, [&]<class T>(T) {
       const T sample = to_sample<T>(rule_.value);
@@ -214,7 +213,10 @@ class RemapKernel final : public Kernel {
     }
     const Batch::Dimension& fastest = job.batch.dimensions[0];
     const bool is_interleaved = job.batch.rank > 0 && std::abs(fastest.stride.out) < std::abs(job.maps[2].out_stride);
-    job.blocks = job.batch.size * tiles[0] * tiles[1] * tiles[2];
+    // TRIAL
+    if (rule_.taps() == 2 && (!rule_.displacements.empty() || std::getenv("TAMIS_REMAP") != nullptr))
+      job.next_taps = next_taps_of(job);
+    job.blocks = job.batch.size * job.times.value * tiles[0] * tiles[1] * tiles[2];
     // Any more, and the launch refuses them.
     if (job.blocks > std::numeric_limits<std::int32_t>::max()) return job;
     job.inner_items = Divisor(is_interleaved ? fastest.count : 1);
@@ -228,7 +230,6 @@ class RemapKernel final : public Kernel {
   Step step_;
   const RemapRule& rule_;
   bool is_wide_;
-  std::array<int, 7> v_ = trial();
   RemapBlock staged_block_;
   std::optional<StagedBox> box_;
 };
