@@ -21,6 +21,8 @@ using namespace test;
 double sinc(double x) { return x == 0 ? 1 : std::sin(std::numbers::pi * x) / (std::numbers::pi * x); }
 
 double kernel(Method method, double x, double a) {
+  // Exactly, or rounding would choose the sign of an infinity that has no weight.
+  if (x == std::floor(x)) return x == 0 ? 1 : 0;
   if (method == Method::linear) return 1 - x;
   if (method == Method::lanczos) return sinc(x) * sinc(x / 3);
   if (method == Method::cubic) {
