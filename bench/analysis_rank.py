@@ -20,7 +20,7 @@ from bench.workload import Array, Shape, Target
 PLANE, LARGE_PLANE = (4096, 4096), (8192, 8192)
 NDIMAGE = {"median": "median_filter", "erode": "minimum_filter", "tophat": "white_tophat"}
 BALL_RADIUS = 50
-# SciPy and CuPy sort each window, which takes too long beyond this many samples. So does DIPlib, a few times faster.
+# SciPy and CuPy sort each window, which takes too long beyond this many samples. DIPlib and NPP do so faster.
 MOST_SORTED = 256
 # For each output, scikit-image goes through a bin for each value.
 MOST_BINS = 4096
@@ -109,7 +109,8 @@ def flat_peers(operation: str, footprint: Array, source: Array, out: Array, lab:
         for name, module in NDIMAGE_MODULES.items():
             yield Peer(name, partial(ndimage, module, operation, footprint, source, out))
     if operation == "median" and source.ndim == 2:
-        yield Peer("NPP", partial(npp_median, len(footprint), source, out), skips="the border")
+        if sorted_samples <= 4 * MOST_SORTED:
+            yield Peer("NPP", partial(npp_median, len(footprint), source, out), skips="the border")
         if source.dtype.kind == "u" and footprint.size % 2 == 1 and footprint.size > MOST_SORTED / 4:
             yield Peer(HISTOGRAMS, partial(cucim_histogram, footprint, source, out))
 

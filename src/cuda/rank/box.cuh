@@ -81,10 +81,9 @@ __global__ void __launch_bounds__(tuning::rank_threads, tiles_at_once<Word>)
   shared.load();
   Word* const groups = shared.spare() + filtered_row_words(tile);
   const int pitch = tile.width() + 1;
-  TileLines<Word> columns{shared.inputs(), static_cast<unsigned>(tile.width()), 1, pitch, tile.rows, tile.out_rows};
+  TileLines<Word> columns{shared.inputs(), job.width, 1, pitch, tile.rows, tile.out_rows};
   if (tile.columns() > tile.width()) {
-    const TileLines<Word> rows{shared.inputs(), static_cast<unsigned>(tile.rows), tile.pitch(), 1, tile.columns(),
-                               tile.width()};
+    const TileLines<Word> rows{shared.inputs(), job.rows, tile.pitch(), 1, tile.columns(), tile.width()};
     largest_along(rows, groups, [&](int row, int first, const Results& results) {
 #pragma unroll
       for (int j = 0; j < RankTile::run; ++j) shared.spare()[row * pitch + first + j] = results[j];

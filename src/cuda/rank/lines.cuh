@@ -9,7 +9,7 @@ namespace tamis::cuda {
 template <class Word>
 struct TileLines {
   const Word* first;
-  unsigned count;
+  Divisor count;
   int line_step;
   /// From one sample to the next.
   int step;
@@ -32,9 +32,9 @@ struct RunInputs {
 /// Every thread of the block calls it.
 template <class Word, class Combine>
 __device__ __forceinline__ void combine_groups(const TileLines<Word>& lines, Word* groups, const Combine& combine) {
-  share_out(lines.inputs / RankTile::run * lines.count, [&](unsigned i) {
+  share_out(lines.inputs / RankTile::run * lines.count.value, [&](unsigned i) {
     const Word* const in =
-        lines.first + i % lines.count * lines.line_step + i / lines.count * RankTile::run * lines.step;
+        lines.first + modulo(i, lines.count) * lines.line_step + lines.count.into(i) * RankTile::run * lines.step;
     Word result = in[0];
 #pragma unroll
     for (int k = 1; k < RankTile::run; ++k) result = combine(result, in[k * lines.step]);
@@ -47,12 +47,12 @@ __device__ __forceinline__ void combine_groups(const TileLines<Word>& lines, Wor
 template <class Word, class Visit>
 __device__ __forceinline__ void for_each_run_along(const TileLines<Word>& lines, const Word* groups,
                                                    const Visit& visit) {
-  share_out(lines.outputs / RankTile::run * lines.count, [&](unsigned i) {
-    const int line = i % lines.count;
-    const int first = i / lines.count * RankTile::run;
+  share_out(lines.outputs / RankTile::run * lines.count.value, [&](unsigned i) {
+    const int line = modulo(i, lines.count);
+    const int first = lines.count.into(i) * RankTile::run;
     visit(line, first,
           RunInputs<Word>{lines.first + line * lines.line_step + first * lines.step, lines.step, groups + i,
-                          static_cast<int>(lines.count)});
+                          static_cast<int>(lines.count.value)});
   });
 }
 

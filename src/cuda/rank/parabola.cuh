@@ -93,7 +93,7 @@ constexpr int parabola_result_words(const RankTile& tile) {
 }
 
 template <class T>
-__global__ void __launch_bounds__(tuning::rank_threads)
+__global__ void __launch_bounds__(tuning::rank_threads, tiles_at_once<T>)
     parabola_extremum(const __grid_constant__ TiledJob job, const GroupHeights<T>* heights, int length) {
   constexpr int run = RankTile::run;
   const RankTile& tile = job.tile;
@@ -102,10 +102,8 @@ __global__ void __launch_bounds__(tuning::rank_threads)
   const bool is_along_x = tile.columns() > tile.width();
   const int pitch = tile.width() + 1;
   const TileLines<T> lines =
-      is_along_x
-          ? TileLines<T>{shared.inputs(), static_cast<unsigned>(tile.rows), tile.pitch(), 1, tile.columns(),
-                         tile.width()}
-          : TileLines<T>{shared.inputs(), static_cast<unsigned>(tile.width()), 1, pitch, tile.rows, tile.out_rows};
+      is_along_x ? TileLines<T>{shared.inputs(), job.rows, tile.pitch(), 1, tile.columns(), tile.width()}
+                 : TileLines<T>{shared.inputs(), job.width, 1, pitch, tile.rows, tile.out_rows};
   T* const groups = shared.spare() + parabola_result_words(tile);
   combine_groups(lines, groups, [](T a, T b) { return fmin(a, b); });
   for_each_run_along(lines, groups, [&](int line, int first, const RunInputs<T>& in) {

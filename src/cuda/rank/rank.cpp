@@ -28,8 +28,7 @@ std::vector<Step> split_rank(const Step& step) {
   const auto& rank = std::get<Rank>(step.rule);
   if (!is_box_extremum(rank)) return {step};
   const Slot across = longest_across(rank);
-  const bool fuses =
-      std::max(rank.size[across], rank.size[slot_x]) <= tuning::tried("RANK_FUSE", tuning::longest_fused_box);
+  const bool fuses = std::max(rank.size[across], rank.size[slot_x]) <= tuning::longest_fused_box;
   std::vector<Step> parts;
   if (fuses) parts.push_back(along_only(step, std::array{across, slot_x}));
   for (const Slot slot : all_slots) {

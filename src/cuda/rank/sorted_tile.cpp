@@ -76,7 +76,8 @@ std::optional<SortedTile> fit_sorted_tile(const Step& step) {
     const std::int64_t places = is_box ? lay_out_box(sorted, slots) : lay_out_shape(sorted, slots);
     tile.shared_bytes = tile.list_bytes + (entry_bytes << bits) + std::int64_t{4} * sorted.table_words;
     if (places > 1 << SortedTile::place_bits || tile.shared_bytes > limit) return;
-    const auto threads = static_cast<double>(limit / tile.shared_bytes * sorting_threads(bits));
+    const std::int64_t resident = limit / tile.shared_bytes * sorting_threads(bits);
+    const auto threads = static_cast<double>(resident);
     const double cost = tile.count(step.out_extents) * cost_of_tile(sorted, is_box, entry_bytes) * (1 + 256 / threads);
     if (cost < least_cost) {
       least_cost = cost;
@@ -87,7 +88,6 @@ std::optional<SortedTile> fit_sorted_tile(const Step& step) {
     return std::min<std::int64_t>(step.out_extents[slot], SortedTile::most_outputs);
   };
   for (int bits = least_entry_bits; bits <= most_entry_bits; ++bits) {
-    if (tuning::tried("RANK_BITS", bits) != bits) continue;
     for (std::int64_t depth = 1; depth <= (rank.size[slots[1]] > 1 ? most_along(slots[1]) : 1); ++depth) {
       for (std::int64_t width = 1; width <= most_along(slot_x); ++width) {
         Extents outputs{1, 1, 1, 1, width};

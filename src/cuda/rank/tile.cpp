@@ -61,8 +61,6 @@ std::optional<RankTile> fit_tile(const Step& step, const TileNeeds& needs) {
   std::optional<RankTile> best;
   double least_cost = std::numeric_limits<double>::infinity();
   const auto consider = [&](int width, int height, int depth) {
-    if (tuning::tried("RANK_W", width) != width || tuning::tried("RANK_H", height) != height) return;
-    if (tuning::tried("RANK_D", depth) != depth) return;
     Extents outputs{1, 1, 1, 1, width};
     outputs[slots[0]] = height;
     outputs[slots[1]] = depth;
@@ -88,7 +86,7 @@ std::optional<RankTile> fit_tile(const Step& step, const TileNeeds& needs) {
 }
 
 TiledJob::TiledJob(const Step& step, const Window& source, const Window& target, const RankTile& each)
-    : RankJob(step, source, target), tile(each), columns(each.columns()) {
+    : RankJob(step, source, target), tile(each), columns(each.columns()), rows(each.rows), width(each.width()) {
   const auto add = [&](Slot slot) {
     tiles[slot] = Divisor(tile.count(slot, axes[slot].out.size()));
     // More blocks are refused at the launch.

@@ -2,8 +2,6 @@
 // a window is a fixed offset.
 #pragma once
 
-#include <cstdio>
-
 #include "cuda/device/launch.cuh"
 #include "cuda/rank/tile.hpp"
 #include "cuda/rank/tuning.hpp"
@@ -12,14 +10,17 @@
 
 namespace tamis::cuda {
 
-/// The blocks that should share a multiprocessor, to hide one another's loads. Turing has no room for a fifth.
 #if __CUDA_ARCH__ >= 800
-template <class Word>
-inline constexpr int tiles_at_once = sizeof(Word) < 8 ? 5 : 4;
+inline constexpr int most_tiles_at_once = 5;
 #else
-template <class Word>
-inline constexpr int tiles_at_once = 4;
+inline constexpr int most_tiles_at_once = 4;
 #endif
+
+/// The blocks that should share a multiprocessor to hide one another's loads, as far as their registers allow.
+template <class Word>
+inline constexpr int tiles_at_once = std::is_class_v<Word> ? most_tiles_at_once
+                                     : sizeof(Word) == 4   ? 4
+                                                           : 3;
 
 /// Calls `visit(i)` for each i below `count`, in one of the block's threads.
 template <class Visit>
@@ -63,6 +64,11 @@ class SharedTile {
   __device__ __forceinline__ void read(const Take& take) const {
     constexpr int batch = tuning::rank_batch;
     const unsigned columns = tile_.columns();
+    const AxisMap& axis = job_.axes[slot_x];
+    const std::int64_t left = x_ - job_.anchor[slot_x];
+    const bool is_inside =
+        left >= axis.in.first.begin && left + (layers - 1) * tile_.width() + columns <= axis.in.first.end;
+    const std::byte* const first_column = job_.in + (left - axis.in.first.begin) * axis.in_stride;
     share_out(tile_.listed_rows / batch * columns, [&](unsigned item) {
       const unsigned part = job_.columns.into(item);
       const int row = part * batch;
@@ -70,8 +76,8 @@ class SharedTile {
       const std::byte* starts[layers];
 #pragma unroll
       for (int layer = 0; layer < layers; ++layer) {
-        starts[layer] =
-            job_.in + job_.axes[slot_x].in_offset(x_ - job_.anchor[slot_x] + column + layer * tile_.width());
+        const unsigned x = column + layer * tile_.width();
+        starts[layer] = is_inside ? first_column + x * axis.in_stride : job_.in + axis.in_offset(left + x);
       }
       Word words[batch];
       read_words(
@@ -182,12 +188,6 @@ class SharedTile {
 template <class... Parameters>
 void launch_tiles(void (*kernel)(TiledJob, Parameters...), const TiledJob& job, int threads, Stream stream,
                   const std::type_identity_t<Parameters>&... arguments) {
-  threads = tuning::tried("RANK_T", threads);
-  if (tuning::tried("RANK_SAY", 0) != 0) {
-    std::printf("[%dx%dx%d %dK] ", job.tile.outputs[slot_z], job.tile.outputs[slot_y], job.tile.width(),
-                static_cast<int>(job.tile.shared_bytes >> 10));
-    std::fflush(stdout);
-  }
   resident_blocks(reinterpret_cast<const void*>(kernel), threads, job.tile.shared_bytes);
   launch(kernel, {job.blocks, threads, job.tile.shared_bytes, stream}, job, arguments...);
 }

@@ -73,7 +73,10 @@ struct TiledJob : RankJob {
   };
 
   RankTile tile;
+  /// The tile's.
   Divisor columns;
+  Divisor rows;
+  Divisor width;
   /// The `row_slots`, without those that have only one index. Their offsets are part of `in`.
   RowAxis row_axes[slot_x]{};
   int row_rank = 0;

@@ -1,15 +1,7 @@
 // Block sizes and cut-offs of the rank kernels.
 #pragma once
 
-#include <cstdlib>
-
 namespace tamis::cuda::tuning {
-
-/// For trying values out.
-inline int tried(const char* name, int usual) {
-  const char* const text = std::getenv(name);
-  return text != nullptr ? std::atoi(text) : usual;
-}
 
 inline constexpr int rank_threads = 256;
 /// The rows that a thread loads at once. Loads of one sample need so many in flight to keep the memory busy.
@@ -20,7 +12,8 @@ inline constexpr int rank_row_cost = 16;
 /// A tile of this size takes twice as long for each word, since few blocks then share a multiprocessor.
 inline constexpr int rank_crowding_bytes = 100 << 10;
 
-/// A tile of a larger box loads more for its borders than a second trip would.
+/// A tile of a larger box loads more for its borders than a second trip would. On an H200, erosion of uint16 in
+/// one trip takes 0.85 of the time of two at 31, and 1.17 at 45.
 inline constexpr int longest_fused_box = 37;
 /// Beyond this length, a box goes through the array itself.
 inline constexpr int longest_tiled_box = 512;

@@ -101,22 +101,32 @@ __device__ __forceinline__ bool is_flat(const uint4& words) {
 }
 
 template <class Bits, class Bins, bool paired>
-__global__ void __launch_bounds__(paired ? tuning::paired_threads : tuning::reduce_threads)
+__global__ void __launch_bounds__(paired ? tuning::paired_threads : tuning::reduce_threads, paired ? 1 : 3)
     histogram_kernel(const __grid_constant__ ReducedBox box, BinTable table, CounterLayout layout) {
   const GroupCells::Cell cell = block_cell(box);
   const Counters<paired> counters(layout, box.record(cell));
   const Bins bins(table, cell.group);
   const auto visit = [&](Bits bits) { counters.add(std::array{bins(bits)}, 1); };
-  constexpr bool searches = std::is_same_v<Bins, EdgeBins<Bits>> || std::is_same_v<Bins, ManyRangeBins<Bits>>;
-  visit_block_samples<Bits, searches ? 1 : tuning::reduce_loads>(box, cell, visit, [&](const uint4& words) {
+  constexpr bool is_short = std::is_same_v<Bins, ValueBins<Bits>> || std::is_same_v<Bins, FewRangeBins<Bits, 1>>;
+  visit_block_samples<Bits, is_short ? tuning::reduce_loads : 1>(box, cell, visit, [&](const uint4& words) {
     const Vector<Bits> vector = as_vector<Bits>(words);
     // Threads with the same bin take turns, so margins and saturated regions would be slow.
     if (is_flat<Bits>(words)) return counters.add(std::array{bins(vector.lanes[0])}, Vector<Bits>::width);
-    std::array<unsigned, Vector<Bits>::width> found;
-    unsigned least = no_bin;
+    if constexpr (is_short) {
+      std::array<unsigned, Vector<Bits>::width> found;
 #pragma unroll
-    for (int i = 0; i < Vector<Bits>::width; ++i) least = min(least, found[i] = bins(vector.lanes[i]));
-    if (least != no_bin) counters.add(found, 1);
+      for (int i = 0; i < Vector<Bits>::width; ++i) found[i] = bins(vector.lanes[i]);
+      counters.add(found, 1);
+    } else {
+#pragma unroll
+      for (const Bits bits : vector.lanes) {
+        // Two ranges are the narrow ones of a search's later round, and hold few samples.
+        if constexpr (std::is_same_v<Bins, FewRangeBins<Bits, 2>>) {
+          if (!bins.holds(bits)) continue;
+        }
+        visit(bits);
+      }
+    }
   });
   counters.finish();
 }

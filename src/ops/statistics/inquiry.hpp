@@ -4,8 +4,11 @@
 // before, and returns when it comes to one that is not known yet.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <span>
 
 #include "plan/reduction.hpp"
@@ -20,6 +23,22 @@ class Counts {
   std::int64_t operator[](std::int64_t bin) const {
     const auto word = static_cast<std::uint64_t>(words_[bin >> paired_]);
     return static_cast<std::int64_t>(paired_ == 0 ? word : word >> (32 * (bin & 1)) & 0xffffffff);
+  }
+
+  /// Those of some bins, and then zeros.
+  template <std::size_t n>
+  [[nodiscard]] std::array<float, n> as_floats(Interval bins) const {
+    static_assert(std::endian::native == std::endian::little);
+    std::array<float, n> result{};
+    if (paired_ == 0 || bins.size() != n) {
+      for (std::int64_t i = 0; i < bins.size(); ++i) result[i] = static_cast<float>((*this)[bins.begin + i]);
+      return result;
+    }
+    // Compilers vectorise this.
+    std::array<std::uint32_t, n> halves{};
+    std::memcpy(halves.data(), reinterpret_cast<const std::byte*>(words_) + 4 * bins.begin, sizeof halves);
+    for (std::size_t i = 0; i < n; ++i) result[i] = static_cast<float>(halves[i]);
+    return result;
   }
 
   /// The counts from an even bin on.

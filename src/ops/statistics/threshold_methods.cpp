@@ -21,9 +21,22 @@ constexpr int most_value_bits = 18;
 constexpr std::int64_t large_group = 1 << 18;
 
 /// Otsu's search leaves out whole stretches of so many bins, in a histogram that has at least so many stretches.
-constexpr std::int64_t stretch_bins = 64;
+constexpr int stretch_bins = 64;
 /// Values that lie so many times their spread from 0 are moved there. Otherwise rounding would drown that spread.
 constexpr double far_from_zero = 256;
+
+/// What each bin adds to a side. Bins past the end add nothing.
+template <class Real>
+struct Stretch {
+  /// `centre(first, i)` is that of bin first + i.
+  template <class Centre>
+  Stretch(Counts counts, Interval bins, const Centre& centre) : weights(counts.as_floats<stretch_bins>(bins)) {
+    for (int i = 0; i < stretch_bins; ++i) moments[i] = static_cast<Real>(weights[i]) * centre(bins.begin, i);
+  }
+
+  std::array<float, stretch_bins> weights;
+  std::array<Real, stretch_bins> moments;
+};
 
 /// The samples on one side of a split.
 ///
@@ -31,9 +44,9 @@ constexpr double far_from_zero = 256;
 /// the rest in `Real`, from the outer end on, as in scikit-image, whose very bin the result then is.
 template <class Real>
 struct Side {
-  void add(std::int64_t count, Real value) {
-    weight += static_cast<float>(count);
-    sum += static_cast<Real>(static_cast<float>(count)) * value;
+  void add(const Stretch<Real>& stretch, int i) {
+    weight += stretch.weights[i];
+    sum += stretch.moments[i];
   }
   [[nodiscard]] Real mean() const { return sum / weight; }
 
@@ -51,19 +64,20 @@ Real variance_between(const Side<Real>& lower, const Side<Real>& upper) {
 template <class Real, class Centre>
 std::int64_t otsu_bin(Counts counts, Interval bins, const Centre& centre) {
   const std::int64_t stretches = ceil_div(bins.size(), stretch_bins);
-  const auto start = [&](std::int64_t stretch) { return std::min(bins.begin + stretch * stretch_bins, bins.end); };
+  const auto start = [&](std::int64_t k) { return std::min(bins.begin + k * stretch_bins, bins.end); };
+  const auto stretch = [&](std::int64_t k) { return Stretch<Real>(counts, {start(k), start(k + 1)}, centre); };
   // The sides of a split at the start of each stretch.
   std::vector<Side<Real>> lower(stretches + 1);
   std::vector<Side<Real>> upper(stretches + 1);
   for (std::int64_t up = 0, down = stretches - 1; up < stretches; ++up, --down) {
     Side<Real> below = lower[up];
     Side<Real> above = upper[down + 1];
-    const Interval rising{start(up), start(up + 1)};
-    const Interval falling{start(down), start(down + 1)};
+    const Stretch<Real> rising = stretch(up);
+    const Stretch<Real> falling = stretch(down);
     // Each sum waits for the one before, so the two sides take turns.
-    for (std::int64_t i = 0; i < stretch_bins; ++i) {
-      if (const std::int64_t bin = rising.begin + i; bin < rising.end) below.add(counts[bin], centre(bin));
-      if (const std::int64_t bin = falling.end - 1 - i; bin >= falling.begin) above.add(counts[bin], centre(bin));
+    for (int i = 0; i < stretch_bins; ++i) {
+      below.add(rising, i);
+      above.add(falling, stretch_bins - 1 - i);
     }
     lower[up + 1] = below;
     upper[down] = above;
@@ -78,16 +92,16 @@ std::int64_t otsu_bin(Counts counts, Interval bins, const Centre& centre) {
     // Both means rise with the split, which bounds the variance within a stretch, but for rounding.
     const Real widest = upper[k + 1].mean() - lower[k].mean();
     if (1.001 * lower[k + 1].weight * upper[k].weight * widest * widest < reached) continue;
+    const Stretch<Real> own = stretch(k);
     std::array<Side<Real>, stretch_bins> above;
     Side<Real> side = upper[k + 1];
-    for (std::int64_t bin = start(k + 1); bin-- > start(k); side.add(counts[bin], centre(bin)))
-      above[bin - start(k)] = side;
+    for (int i = stretch_bins; i-- > 0; side.add(own, i)) above[i] = side;
     side = lower[k];
-    for (std::int64_t bin = start(k); bin < std::min(start(k + 1), bins.end - 1); ++bin) {
-      side.add(counts[bin], centre(bin));
-      if (const Real variance = variance_between(side, above[bin - start(k)]); variance > largest) {
+    for (int i = 0; i < stretch_bins && start(k) + i < bins.end - 1; ++i) {
+      side.add(own, i);
+      if (const Real variance = variance_between(side, above[i]); variance > largest) {
         largest = variance;
-        best = bin;
+        best = start(k) + i;
       }
     }
   }
@@ -153,7 +167,7 @@ std::optional<std::vector<double>> integer_thresholds(Inquiry& inquiry, Threshol
     const auto first = static_cast<double>(value_of_key(range.keys.first, inquiry.dtype()));
     const bool is_near = std::abs(first) <= std::max(0x1p16, far_from_zero * static_cast<double>(bins.size()));
     const double origin = range.shift == 0 && is_near ? first : 0;
-    const auto centre = [origin](std::int64_t bin) { return origin + static_cast<double>(bin); };
+    const auto centre = [origin](std::int64_t from, int i) { return origin + static_cast<double>(from) + i; };
     const auto bin = static_cast<std::uint64_t>(method == ThresholdMethod::otsu ? otsu_bin<double>(counts, bins, centre)
                                                                                 : triangle_bin(counts, bins));
     const std::uint64_t top = std::min(((bin + 1) << range.shift) - 1, range.keys.span);
@@ -172,9 +186,9 @@ double float_threshold(ThresholdMethod method, Counts counts, std::span<const do
   // A power of two changes no digit, and keeps the squares of very large or small values in range.
   const int exponent = std::ilogb(std::max(std::abs(edges.front()), std::abs(edges.back())));
   const Real origin = std::abs(edges.front()) > far_from_zero * (edges.back() - edges.front()) ? centre(0) : 0;
-  std::array<Real, float_bins> scaled{};
+  std::array<Real, float_bins + stretch_bins> scaled{};
   for (int bin = 0; bin < float_bins; ++bin) scaled[bin] = std::ldexp(centre(bin) - origin, -exponent);
-  return centre(otsu_bin<Real>(counts, bins, [&](std::int64_t bin) { return scaled[bin]; }));
+  return centre(otsu_bin<Real>(counts, bins, [&](std::int64_t from, int i) { return scaled[from + i]; }));
 }
 
 std::optional<std::vector<double>> float_thresholds(Inquiry& inquiry, ThresholdMethod method) {

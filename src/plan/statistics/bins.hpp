@@ -50,6 +50,13 @@ class FewRangeBins {
     for (int r = 0; r < ranges; ++r) ranges_[r] = static_cast<const BinnedKeys*>(table.data)[group * ranges + r];
   }
 
+  /// Whether it has a bin, which is quicker to tell than which.
+  [[nodiscard]] constexpr bool holds(Bits bits) const {
+    bool is_held = false;
+    for (const BinnedKeys& range : ranges_) is_held |= range.keys.contains(code_.key(bits));
+    return is_held;
+  }
+
   constexpr unsigned operator()(Bits bits) const {
     const Bits key = code_.key(bits);
     unsigned bin = no_bin;
