@@ -1,6 +1,7 @@
 #include "api/phased_run.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "api/adapters.hpp"
@@ -140,11 +141,49 @@ class PhasedRun {
   /// One for each phase from this one on, and one for the result.
   [[nodiscard]] std::vector<Trip> trips_to_come() const {
     std::vector<Trip> trips;
+    const auto add = [&](Trip trip, std::size_t number) {
+      trip.growth_bytes += bytes_to_come(number);
+      trips.push_back(std::move(trip));
+    };
     for (std::size_t number = phase_; number < program_.phases.size(); ++number) {
-      if (std::optional<Trip> trip = first_trip(number)) trips.push_back(*std::move(trip));
+      if (std::optional<Trip> trip = first_trip(number)) add(*std::move(trip), number);
     }
-    if (program_.result) trips.push_back(result_trip());
+    if (program_.result) add(result_trip(), program_.phases.size());
     return trips;
+  }
+
+  /// A run on a GPU's arrays has no spools, and holds what its procedures read and make. These are the bytes that it
+  /// has not taken yet, but has during a phase, or during the result that comes after the last.
+  [[nodiscard]] std::int64_t bytes_to_come(std::size_t number) const {
+    if (!images_.memory().device().is_cuda()) return 0;
+    std::set<NodeId> earlier;
+    std::set<NodeId> held;
+    for (std::size_t i = phase_; i <= number && i < program_.phases.size(); ++i) {
+      const auto* const work = std::get_if<Performing>(&program_.phases[i].work);
+      if (work == nullptr) continue;
+      std::set<NodeId>& taken = i == number ? held : earlier;
+      for (const NodeId node : program_.phases[i].reads()) {
+        if (!images_.holds(node)) taken.insert(node);
+      }
+      if (work->result && !works_in_output(*work)) taken.insert(*work->result);
+    }
+    const auto hold_inputs_of = [&](NodeId image) {
+      const auto is_held = [&](NodeId node) { return images_.holds(node) || earlier.contains(node); };
+      for (const NodeId node : computing(program_, image, is_held).ids) {
+        if (earlier.contains(node)) held.insert(node);
+      }
+    };
+    for (const Phase& phase : std::span(program_.phases).subspan(number)) {
+      std::ranges::for_each(phase.reads(), hold_inputs_of);
+    }
+    if (program_.result) hold_inputs_of(*program_.result);
+    std::int64_t bytes = 0;
+    for (const NodeId node : held) bytes += description_of(program_.nodes[node].step).bytes();
+    return bytes;
+  }
+
+  [[nodiscard]] bool works_in_output(const Performing& work) const {
+    return work.ends_program && request_.result.view && !request_.in_place;
   }
 
   void perform(const Phase& phase, const Analysing& work) {
@@ -188,7 +227,7 @@ class PhasedRun {
     }
     images_.release([&](NodeId node) { return std::ranges::count(inputs, node) > 0 || is_needed_later(node); });
     if (work.result) {
-      is_result_made_ = work.ends_program && request_.result.view && !request_.in_place;
+      is_result_made_ = works_in_output(work);
       if (is_result_made_) {
         images_.hold(*work.result, *request_.result.view);
       } else {
@@ -211,7 +250,8 @@ class PhasedRun {
     std::size_t end = phase_ + 1;
     while (begin > 0 && is_part(begin - 1)) --begin;
     while (end < phases.size() && is_part(end)) ++end;
-    return end - begin == 1 ? std::string(operation) : text(operation, ", part ", phase_ - begin + 1, " of ", end - begin);
+    return end - begin == 1 ? std::string(operation)
+                            : text(operation, ", part ", phase_ - begin + 1, " of ", end - begin);
   }
 
   [[nodiscard]] bool gives_table() const { return !program_.result && phase_ + 1 == program_.phases.size(); }

@@ -29,7 +29,7 @@ void Trips::check_budget(std::span<const Trip> trips, std::int64_t extra_bytes) 
   for (const Trip& trip : trips) {
     try {
       if (trip.procedure != nullptr) {
-        check_procedure(trip, extra_bytes);
+        check_procedure(trip, extra_bytes + trip.growth_bytes);
       } else {
         run(trip, nullptr, extra_bytes + trip.growth_bytes);
       }

@@ -19,7 +19,7 @@ struct Trip {
   std::optional<Target> target{};
   std::optional<Reduction> reduction{};
   std::optional<NodeId> mask{};
-  /// How much more a later trip that this one stands for may take.
+  /// How much more it may take: for images that are not held yet, or as a later trip that this one stands for.
   std::int64_t growth_bytes = 0;
   /// For checking the budget: the trip stands for this procedure, and for keeping its image.
   const Procedure* procedure = nullptr;

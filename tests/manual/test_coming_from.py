@@ -14,7 +14,7 @@ import tifffile
 from numpy.testing import assert_allclose, assert_array_equal
 from pages import ROOT, rows
 from scipy import fft, io, ndimage, signal
-from skimage import filters, morphology, registration, restoration, transform
+from skimage import filters, measure, morphology, registration, restoration, transform
 
 PAGE = "docs/coming-from.md"
 IMAGEJ = Path("/usr/share/java/ij.jar")
@@ -29,7 +29,7 @@ def arrays(dtype=np.float64):
 
 def evaluate(call, dtype=np.float64):
     modules = {"tamis": tamis, "cv2": cv2, "fft": fft, "ndimage": ndimage, "signal": signal}
-    modules |= {"np": np, "filters": filters, "morphology": morphology}
+    modules |= {"np": np, "filters": filters, "measure": measure, "morphology": morphology}
     return eval(call, modules | arrays(dtype))
 
 

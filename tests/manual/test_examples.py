@@ -15,6 +15,8 @@ from PIL import Image
 RUN_ELSEWHERE = {("docs/command.md", "sh"), ("docs/python.md", "python"), ("docs/c.md", "c")}
 # By test_guides.py.
 RUN_ELSEWHERE |= {("docs/guides/light-sheet.md", "sh"), ("docs/guides/ct.md", "sh"), ("docs/guides/ct.md", "python")}
+# By test_tutorial.py.
+RUN_ELSEWHERE |= {("docs/tutorial.md", "sh"), ("docs/tutorial.md", "python")}
 
 NPP_VARIABLES = """
 const tamis::Description plane{tamis::Shape("yx", {30, 40})};

@@ -47,8 +47,11 @@ def check_against_what_was_drawn(cells, foci):
     drawn = pd.DataFrame(DEMO["nuclei"]())
     assert f"{len(drawn)} nuclei" in prose(PAGE)
     assert f"with {drawn['spots'].sum()}\nspots" in prose(PAGE)
-    gaps = np.linalg.norm(cells[["z_um", "y_um", "x_um"]].to_numpy()[:, None] - drawn[["z", "y", "x"]].to_numpy(), axis=2)
+    gaps = np.linalg.norm(
+        cells[["z_um", "y_um", "x_um"]].to_numpy()[:, None] - drawn[["z", "y", "x"]].to_numpy(), axis=2
+    )
     assert sorted(gaps.argmin(1)) == list(drawn.index)
     drawn = drawn.iloc[gaps.argmin(1)]
-    np.testing.assert_allclose(cells["size"], 4 / 3 * np.pi * drawn["radius"] ** 3, rtol=0.15)
+    shares = cells["size"] / (4 / 3 * np.pi * drawn["radius"].to_numpy() ** 3)
+    np.testing.assert_allclose(shares[cells["on_edge"] == 0], 1, atol=0.15)
     np.testing.assert_array_equal(np.bincount(foci["label"], minlength=len(cells) + 1), [0, *drawn["spots"]])

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <bit>
 
-#include "cuda/objects/toolkit.hpp"
 #include "cuda/objects/label_table.cuh"
 #include "cuda/objects/threads.cuh"
+#include "cuda/objects/toolkit.hpp"
 #include "plan/objects/grid.hpp"
 
 namespace tamis::cuda {
@@ -170,10 +170,6 @@ __global__ void __launch_bounds__(tuning::object_threads) measure_kernel(const _
     Label labels[tuning::object_loads];
     std::uint32_t values[tuning::object_loads]{};
     load_column(job.labels, {top.z, top.y + first, top.x}, rows - first, labels);
-    Label any = 0;
-#pragma unroll
-    for (const Label label : labels) any |= label;
-    if (any == 0) continue;
     if (job.entry.is_short) load_column(job.values, {top.z, top.y + first, top.x}, rows - first, values);
 #pragma unroll
     for (std::uint32_t i = 0; i < tuning::object_loads; ++i) {
@@ -269,7 +265,11 @@ std::vector<std::uint64_t> records_of(const LabelTable& table, const Workspace& 
   const Scratch packed = workspace.queue().allocate(8 * size);
   launch_for_items(pack_records_kernel, table.slots(), workspace, table, taken, taken + words,
                    reinterpret_cast<TableWord*>(packed.get()));
-  std::vector<std::uint64_t> records(size);
+  // With room for the labels of later blocks. The heap then also keeps its pages from one call to the next, since it
+  // holds on to twice its largest block.
+  std::vector<std::uint64_t> records;
+  records.reserve(3 * size);
+  records.resize(size);
   workspace.copy_to_host(packed.get(), records.data(), 8 * size);
   return records;
 }
@@ -277,7 +277,7 @@ std::vector<std::uint64_t> records_of(const LabelTable& table, const Workspace& 
 }  // namespace
 
 void ObjectKernels::measure(const Window& labels, const Window* values, objects::Ledger& ledger,
-                        const Workspace& workspace) const {
+                            const Workspace& workspace) const {
   static_assert(tuning::measured_rows * tuning::object_threads <= 1 << 14 && tuning::object_threads == 256);
   Measuring job{objects::Grid(labels), objects::grid_of(values), objects::Foreground(labels.dtype), ledger.entry(), {}};
   const Launch how{std::int64_t{job.labels.lengths[0]} * job.tiles_down() * job.tiles_across(), tuning::object_threads,
