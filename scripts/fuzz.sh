@@ -24,6 +24,9 @@ fuzz() {
   fi
 }
 export -f fuzz
+# These two libraries lose a little memory when they give up on a damaged file.
+printf 'leak:%s\n' libhdf5 libjpegxr >"$build/fuzz/leaks.txt"
+export LSAN_OPTIONS=suppressions=$build/fuzz/leaks.txt
 # Every input is written to a file, which is quickest in memory.
 [[ ! -w /dev/shm ]] || export TMPDIR=/dev/shm
 printf '%s\0' "${parsers[@]}" | xargs -0 -n 1 -P "$(nproc)" bash -c 'fuzz "$@"' fuzz
