@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "cpu/rank/tuning.hpp"
+#include "cpu/rows/items.hpp"
 #include "cpu/rows/prefetch.hpp"
 #include "cpu/simd.hpp"
 #include "cpu/tuning.hpp"
@@ -83,15 +84,21 @@ Extents RankTile::output_at(const Extents& position) const {
 }
 
 Extents RankTile::input_at(const Extents& position) const {
-  Extents start = output_at(position);
-  for (const Slot slot : all_slots) start[slot] -= rank_.anchor[slot];
+  Extents start{};
+  for (const Slot slot : all_slots) start[slot] = region_[slot].begin + position[slot] - rank_.anchor[slot];
   return start;
 }
 
-const std::byte* RankTile::inner_samples(Extents start) const {
-  start[slot_x] = inner_.begin;
-  const auto is_inside = [&](Slot slot) { return Interval{0, source_.extents[slot]}.contains(start[slot]); };
-  return inner_.size() > 0 && std::ranges::all_of(all_slots, is_inside) ? source_.window.at(start) : nullptr;
+const std::byte* RankTile::inner_samples(const Extents& start) const {
+  if (inner_.size() <= 0) return nullptr;
+  const Window& in = source_.window;
+  std::int64_t offset = 0;
+  for (const Slot slot : all_slots) {
+    const std::int64_t index = slot == slot_x ? inner_.begin : start[slot];
+    if (!Interval{0, source_.extents[slot]}.contains(index)) return nullptr;
+    offset += in.spans[slot].local(index) * in.strides[slot];
+  }
+  return in.data + offset * size;
 }
 
 const std::byte* RankTile::input_ahead(const Extents& position) const { return inner_samples(input_at(position)); }
@@ -101,22 +108,32 @@ std::byte* RankTile::direct_row(const Extents& position) const {
   return is_direct ? out_.at(output_at(position)) : nullptr;
 }
 
+void RankTile::load_extended(Extents start, Interval along, std::byte* to) const {
+  if (along.size() == 0) return;
+  start[slot_x] = along.begin;
+  source_.load(start, slot_x, along.size(), channels, to, out_.dtype);
+  if (changes_bits(code_)) kernels_.encode(to, to, along.size() * channels, code_);
+}
+
 void RankTile::load_row(const Extents& position, std::byte* to) const {
-  Extents start = input_at(position);
-  const std::int64_t end = start[slot_x] + inputs[slot_x];
-  const auto load_up_to = [&](std::int64_t x, const std::byte* samples) {
-    const std::int64_t pixels = x - start[slot_x];
-    if (pixels == 0) return;
-    if (samples == nullptr) source_.load(start, slot_x, pixels, channels, to, out_.dtype);
-    if (changes_bits(code_)) kernels_.encode(samples != nullptr ? samples : to, to, pixels * channels, code_);
-    start[slot_x] = x;
-    to += pixels * channels * size;
-  };
-  if (const std::byte* const inner = changes_bits(code_) ? inner_samples(start) : nullptr) {
-    load_up_to(inner_.begin, nullptr);
-    load_up_to(inner_.end, inner);
+  const Extents start = input_at(position);
+  const Interval all{start[slot_x], start[slot_x] + inputs[slot_x]};
+  const std::byte* const inner = inner_samples(start);
+  if (inner == nullptr) return load_extended(start, all, to);
+  const std::int64_t pixel = channels * size;
+  const auto place = [&](std::int64_t x) { return to + (x - all.begin) * pixel; };
+  if (changes_bits(code_)) {
+    kernels_.encode(inner, place(inner_.begin), inner_.size() * channels, code_);
+  } else {
+    row_kernels_for(DType::float32).copy(inner, place(inner_.begin), inner_.size() * pixel);
   }
-  load_up_to(end, nullptr);
+  const auto load_margin = [&](Interval margin, std::int64_t edge) {
+    // The general way takes as long as the filter on a row of some hundred samples.
+    if (rank_.border[slot_x] != Border::replicate) return load_extended(start, margin, place(margin.begin));
+    if (margin.size() > 0) copy_items(place(edge), 0, place(margin.begin), pixel, margin.size(), pixel);
+  };
+  load_margin({all.begin, inner_.begin}, inner_.begin);
+  load_margin({inner_.end, all.end}, inner_.end - 1);
 }
 
 void RankTile::load(std::byte* to) const {

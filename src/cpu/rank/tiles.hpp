@@ -69,7 +69,8 @@ class RankTile : public RankLayout {
   [[nodiscard]] Extents input_at(const Extents& position) const;
   [[nodiscard]] Extents output_at(const Extents& position) const;
   /// Of the part of a row that lies in the array, if its samples are dense there and need no converting.
-  [[nodiscard]] const std::byte* inner_samples(Extents start) const;
+  [[nodiscard]] const std::byte* inner_samples(const Extents& start) const;
+  void load_extended(Extents start, Interval along, std::byte* to) const;
 
   const Rank& rank_;
   const KeyKernels& kernels_;
