@@ -37,8 +37,8 @@ endif()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/cpu/(simd|fourier)/[^/]*$")
 target_sources(tamis PRIVATE ${sources})
-# These leave their loops to the vectoriser, which takes none that might trap on a branch not taken. No result changes.
-set_source_files_properties(deconvolution/deconvolution.cpp motion/motion.cpp TARGET_DIRECTORY tamis
-                            PROPERTIES COMPILE_OPTIONS "-fno-trapping-math;-fno-math-errno")
+# It leaves its loops to the vectoriser, which takes none that might trap on a branch not taken. No result changes.
+set_source_files_properties(deconvolution/deconvolution.cpp TARGET_DIRECTORY tamis
+                            PROPERTIES COMPILE_OPTIONS "-ftree-vectorize;-fno-trapping-math")
 
 add_subdirectory(fourier)

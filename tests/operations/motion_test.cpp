@@ -108,13 +108,26 @@ TEST_P(Motion, RegisterFindsShiftsOfUpToAQuarter) {
   }
 }
 
+TEST_P(Motion, RegisterSteadiesALongSeries) {
+  const Shape shape("tyx", {18, 40, 44});
+  std::vector<Move> moves(18);
+  for (std::size_t t = 0; t < moves.size(); ++t)
+    moves[t] = {0, static_cast<double>(t % 5), -static_cast<double>(t % 3)};
+  const Array frames = drifting_spots(shape, moves, 0);
+  const Array steady = outcome_of(frames, Register{.to = Frame::first}, context()).image;
+  constexpr std::size_t middle = 20 * 44 + 22;
+  for (std::size_t t = 0; t < moves.size(); ++t)
+    EXPECT_NEAR(frames_in(steady)[t * 40 * 44 + middle], frames_in(frames)[middle], 0.02) << t;
+}
+
 TEST_P(Motion, RegisterPassesOverBlankFrames) {
   const Shape shape("tyx", {6, 64, 72});
   const Array frames = drifting_spots(shape, {{}, {}, {0, 3.3, -4}, {}, {0, 7.5, -9.2}, {0, 12, -13.6}});
   std::ranges::fill(frames_in(frames).first(64 * 72), 5.0F);
   std::ranges::fill(frames_in(frames).subspan(3 * 64 * 72, 64 * 72), std::numeric_limits<float>::quiet_NaN());
   for (std::size_t i = 4 * 64 * 72; i < frames_in(frames).size(); i += 997)
-    frames_in(frames)[i] = i % 2 == 0 ? std::numeric_limits<float>::quiet_NaN() : std::numeric_limits<float>::infinity();
+    frames_in(frames)[i] =
+        i % 2 == 0 ? std::numeric_limits<float>::quiet_NaN() : std::numeric_limits<float>::infinity();
   for (const Frame to : {Frame::first, Frame::previous}) {
     const Table table = outcome_of(frames, Register{.to = to}, context()).table;
     expect_moves(table, shape, {{}, {}, {0, 3.3, -4}, {}, {0, 7.5, -9.2}, {0, 12, -13.6}});
@@ -156,9 +169,11 @@ double endpoint_error(std::span<const float> field, const Shape& shape, const st
     const std::array place{i / n[2] / n[1], i / n[2] % n[1], i % n[2]};
     const auto is_inside = [&](int axis) { return n[axis] == 1 || (place[axis] >= 8 && place[axis] < n[axis] - 8); };
     if (!is_inside(0) || !is_inside(1) || !is_inside(2)) continue;
-    const Move wanted = truth({static_cast<double>(place[0]), static_cast<double>(place[1]), static_cast<double>(place[2])});
+    const Move wanted =
+        truth({static_cast<double>(place[0]), static_cast<double>(place[1]), static_cast<double>(place[2])});
     double squared = 0;
-    for (std::int64_t c = 0; c < components; ++c) squared += std::pow(field[c * samples + i] - wanted[c + 3 - components], 2);
+    for (std::int64_t c = 0; c < components; ++c)
+      squared += std::pow(field[c * samples + i] - wanted[c + 3 - components], 2);
     sum += std::sqrt(squared);
     ++count;
   }
@@ -169,7 +184,8 @@ double endpoint_error(std::span<const float> field, const Shape& shape, const st
 Array bent_waves(const Shape& shape, const std::function<Move(const Move&)>& field) {
   Random random(3);
   std::array<std::array<double, 4>, 24> waves{};
-  for (auto& wave : waves) wave = {random.real(-0.6, 0.6), random.real(-0.6, 0.6), random.real(-0.6, 0.6), random.real(0, 7)};
+  for (auto& wave : waves)
+    wave = {random.real(-0.6, 0.6), random.real(-0.6, 0.6), random.real(-0.6, 0.6), random.real(0, 7)};
   Array array(Description{shape, DType::float32});
   const std::int64_t height = shape.length(Axis::y);
   const std::int64_t width = shape.length(Axis::x);
@@ -178,7 +194,8 @@ Array bent_waves(const Shape& shape, const std::function<Move(const Move&)>& fie
     const Move p{static_cast<double>(index[0]), static_cast<double>(index[1]), static_cast<double>(index[2])};
     const Move u = field(p);
     double sum = 0;
-    for (const auto& [z, y, x, phase] : waves) sum += std::sin(z * (p[0] + u[0]) + y * (p[1] + u[1]) + x * (p[2] + u[2]) + phase);
+    for (const auto& [z, y, x, phase] : waves)
+      sum += std::sin(z * (p[0] + u[0]) + y * (p[1] + u[1]) + x * (p[2] + u[2]) + phase);
     frames_in(array)[i] = static_cast<float>(sum);
   }
   return array;
@@ -195,7 +212,8 @@ TEST_P(Motion, FlowFindsASmoothFieldInAnyBudget) {
     const Flow options{.to = bent_waves(shape, truth)};
     const Array field = flow(moving, options, context());
     EXPECT_LT(endpoint_error(frames_in(field), shape, truth), 0.08);
-    EXPECT_TRUE(std::ranges::equal(frames_in(field), frames_in(flow(moving, options, within(depth > 0 ? 1300 << 10 : 400 << 10)))));
+    EXPECT_TRUE(std::ranges::equal(frames_in(field),
+                                   frames_in(flow(moving, options, within(depth > 0 ? 1300 << 10 : 400 << 10)))));
   }
 }
 
@@ -209,7 +227,8 @@ TEST_P(Motion, FlowGoesFromEachFrameToTheOneBefore) {
   for (std::size_t t = 0; t < moves.size(); ++t) {
     const Move& before = moves[t == 0 ? 0 : t - 1];
     const auto truth = [&](const Move&) { return Move{0, before[1] - moves[t][1], before[2] - moves[t][2]}; };
-    EXPECT_LE(endpoint_error(frames_in(fields).subspan(t * 2 * 70 * 80, 2 * 70 * 80), shape, truth), t == 0 ? 0 : 0.05) << t;
+    EXPECT_LE(endpoint_error(frames_in(fields).subspan(t * 2 * 70 * 80, 2 * 70 * 80), shape, truth), t == 0 ? 0 : 0.05)
+        << t;
   }
 }
 
@@ -222,7 +241,11 @@ TEST_P(Motion, TakesSamplesOfAnySize) {
     for (float& sample : frames_in(frames)) sample *= scale;
     expect_moves(outcome_of(frames, Register{.to = Frame::first}, context()).table, shape, moves);
     const Array fields = flow(frames, {.to = Frame::first}, context());
-    EXPECT_LT(endpoint_error(frames_in(fields).subspan(2 * 50 * 56), shape, [](const Move&) { return Move{0, -2.4, 1.7}; }), 0.05);
+    EXPECT_LT(endpoint_error(frames_in(fields).subspan(2 * 50 * 56), shape,
+                             [](const Move&) {
+                               return Move{0, -2.4, 1.7};
+                             }),
+              0.05);
   }
 }
 
@@ -252,7 +275,8 @@ TEST(MotionOptions, AreRefusedWithTheirRemedy) {
       {refusal(Flow{.to = reference(Shape("yx", {1, 20}), 1)}), "the same lengths"},
       {refusal(Flow{.to = reference(Shape("yx", {20, 20}), 2)}), "another spacing"},
       {refusal(Flow{.to = Frame::previous, .sigma = 0.0}), "from 1 to 100"}};
-  for (const auto& [message, part] : refusals) EXPECT_NE(message.find(part), std::string::npos) << part << ": " << message;
+  for (const auto& [message, part] : refusals)
+    EXPECT_NE(message.find(part), std::string::npos) << part << ": " << message;
   EXPECT_EQ(refusal(Register{.to = reference(Shape("yx", {20, 20}), 1)}), "");
 }
 

@@ -6,10 +6,17 @@
 #include <functional>
 
 #include "core/arithmetic.hpp"
+#include "cpu/motion/motion_rows.hpp"
+#include "cpu/simd.hpp"
 #include "plan/motion/motion_toolkit.hpp"
 
 namespace tamis::cpu {
 namespace {
+
+const MotionRows& row_loops() {
+  static const MotionRows& loops = TAMIS_FOR_SIMD(motion_rows);
+  return loops;
+}
 
 /// The outputs of a task, which take far longer than handing it to a thread.
 constexpr std::int64_t motion_task_samples = 4096;
@@ -35,13 +42,11 @@ class ColumnTotals {
  public:
   ColumnTotals(const float* first, std::int64_t plane_stride, std::int64_t row_stride, const Triple& lengths)
       : sums_(lengths[2]), counts_(lengths[2]) {
+    constexpr std::int64_t together = 4;
     for (std::int64_t z = 0; z < lengths[0]; ++z) {
-      for (std::int64_t y = 0; y < lengths[1]; ++y) {
-        const float* const row = first + z * plane_stride + y * row_stride;
-        for (std::int64_t x = 0, width = lengths[2]; x < width; ++x) {
-          sums_[x] += is_present(row[x]) ? row[x] : 0.0F;
-          counts_[x] += is_present(row[x]) ? 1 : 0;
-        }
+      for (std::int64_t y = 0; y < lengths[1]; y += together) {
+        row_loops().add_present(first + z * plane_stride + y * row_stride, row_stride,
+                                std::min(together, lengths[1] - y), lengths[2], sums_.data(), counts_.data());
       }
     }
   }
@@ -49,17 +54,17 @@ class ColumnTotals {
   /// It is missing if all samples are.
   [[nodiscard]] float mean(std::int64_t begin, std::int64_t end) const {
     double sum = 0;
-    std::int64_t count = 0;
+    double count = 0;
     for (std::int64_t x = begin; x < end; ++x) {
       sum += sums_[x];
       count += counts_[x];
     }
-    return static_cast<float>(sum / static_cast<double>(count));
+    return static_cast<float>(sum / count);
   }
 
  private:
   std::vector<double> sums_;
-  std::vector<std::int32_t> counts_;
+  std::vector<float> counts_;
 };
 
 /// Whole rows at a time, which go through vectors.
@@ -72,12 +77,14 @@ void map_row(const BlockMeans& map, std::int64_t frame, const Triple& place) {
   }
   const ColumnTotals totals(map.in.at(frame, first), map.in.plane_stride, map.in.row_stride, lengths);
   float* out = map.out.at(frame, place);
-  for (std::int64_t x = 0; x < lengths[2]; x += map.factors[2]) *out++ = totals.mean(x, std::min(x + map.factors[2], lengths[2]));
+  for (std::int64_t x = 0; x < lengths[2]; x += map.factors[2])
+    *out++ = totals.mean(x, std::min(x + map.factors[2], lengths[2]));
 }
 
 void cut_tile(const Patch& patch, const Triple& lengths, float* tile) {
   const auto [depth, height, width] = patch.lengths;
-  const float mean = ColumnTotals(patch.first, patch.plane_stride, patch.row_stride, {depth, height, width}).mean(0, width);
+  const float mean =
+      ColumnTotals(patch.first, patch.plane_stride, patch.row_stride, {depth, height, width}).mean(0, width);
   const Fade along_z(depth, patch.leans[0]);
   const Fade along_y(height, patch.leans[1]);
   const Fade along_x(width, patch.leans[2]);
@@ -89,64 +96,83 @@ void cut_tile(const Patch& patch, const Triple& lengths, float* tile) {
       std::fill(tile + filled, tile + lengths[2], 0.0F);
       if (filled == 0) continue;
       const float* const row = patch.first + z * patch.plane_stride + y * patch.row_stride;
-      const float weight = along_z(z) * along_y(y);
-      for (std::int32_t x = 0; x < filled; ++x) {
-        const float sample = (row[x] - mean) * (weight * weights[x]);
-        tile[x] = is_present(row[x]) ? sample : 0;
-      }
+      row_loops().fade(row, filled, mean, along_z(z) * along_y(y), weights.data(), tile);
     }
   }
 }
 
-/// What an index along one axis of a half spectrum brings to the weight and the phase of its coefficients.
-struct AxisFactor {
-  double frequency;
-  /// The square of the frequency times the blur's variance.
-  double exponent;
-  double weight;
-  std::complex<double> turn;
-};
-
-std::array<std::vector<AxisFactor>, 3> axis_factors(const Triple& lengths, double variance, const Displacement& at) {
-  std::array<std::vector<AxisFactor>, 3> factors;
-  for (int axis = 0; axis < 3; ++axis) {
+/// What the indices along one axis of a half spectrum bring to the weights and the phases of its coefficients.
+struct AxisFactors {
+  AxisFactors(const Triple& lengths, int axis, double variance, double displacement) {
     const auto n = static_cast<std::int32_t>(lengths[axis]);
-    const std::complex<double> step = std::polar(1.0, angular_frequency(1, n) * at[axis]);
+    const std::complex<double> step = std::polar(1.0, angular_frequency(1, n) * displacement);
     std::complex<double> turn = 1;
-    for (std::int32_t i = 0; i < half_spectrum(lengths)[axis]; ++i) {
-      const double frequency = angular_frequency(i, n);
-      const double exponent = frequency * frequency * variance;
+    for (std::int32_t i = 0; i < half_spectrum(lengths)[axis]; ++i, turn *= step) {
       // A negative frequency mirrors a positive one.
-      const AxisFactor* const mirror = 2 * i > n ? &factors[axis][n - i] : nullptr;
-      factors[axis].push_back(mirror != nullptr ? AxisFactor{frequency, exponent, mirror->weight, std::conj(mirror->turn)}
-                                                : AxisFactor{frequency, exponent, std::exp(-exponent), turn});
-      turn *= step;
+      const bool mirrors = 2 * i > n;
+      const double frequency = frequencies.emplace_back(angular_frequency(i, n));
+      weights.push_back(mirrors ? weights[n - i] : std::exp(-frequency * frequency * variance));
+      cosines.push_back(mirrors ? cosines[n - i] : turn.real());
+      sines.push_back(mirrors ? -sines[n - i] : turn.imag());
     }
   }
-  return factors;
+
+  [[nodiscard]] std::complex<double> turn_at(std::int64_t i) const { return {cosines[i], sines[i]}; }
+
+  std::vector<double> frequencies;
+  std::vector<double> weights;
+  std::vector<double> cosines;
+  std::vector<double> sines;
+};
+
+void add_row(Slope& slope, const RowMoments& row, double along_z, double along_y, double weight) {
+  const std::array frequency{along_z, along_y};
+  slope.height += weight * row.real[0];
+  for (int i = 0; i < 2; ++i) {
+    slope.gradient[i] += weight * frequency[i] * row.imaginary[0];
+    for (int j = 0; j <= i; ++j)
+      slope.curvature[Slope::entry(i, j)] += weight * frequency[i] * frequency[j] * row.real[0];
+    slope.curvature[Slope::entry(2, i)] += weight * frequency[i] * row.real[1];
+  }
+  slope.gradient[2] += weight * row.imaginary[1];
+  slope.curvature[Slope::entry(2, 2)] += weight * row.real[2];
+  slope.scatter += weight * weight * row.scatter;
+  slope.fixed_energy += weight * row.fixed_energy;
+  slope.moving_energy += weight * row.moving_energy;
 }
 
 Slope slope_of(const CrossSpectra& sums, const Probe& probe, double sigma) {
-  auto factors = axis_factors(sums.lengths, sigma * sigma, probe.at);
-  for (int axis = 0; axis < 3; ++axis) {
-    for (std::int32_t i = 0; i < std::ssize(factors[axis]); ++i) {
+  const auto counted = [&](int axis) {
+    AxisFactors factors(sums.lengths, axis, sigma * sigma, probe.at[axis]);
+    for (std::int32_t i = 0; i < std::ssize(factors.weights); ++i) {
       const double times = multiplicity(i, static_cast<std::int32_t>(sums.lengths[axis]));
-      factors[axis][i].weight *= axis == 2 ? times : std::min(times, 1.0);
+      factors.weights[i] *= axis == 2 ? times : std::min(times, 1.0);
     }
-  }
+    return factors;
+  };
+  const AxisFactors z = counted(0);
+  const AxisFactors y = counted(1);
+  const AxisFactors x = counted(2);
+  const ColumnFactors columns{x.frequencies.data(), x.weights.data(), x.cosines.data(), x.sines.data()};
   const CrossPower* row = sums.data + probe.pair * sums.coefficients();
   Slope slope;
-  for (const AxisFactor& z : factors[0]) {
-    for (const AxisFactor& y : factors[1]) {
-      const std::complex<double> turn = z.turn * y.turn;
-      for (std::size_t i = 0; i < factors[2].size(); ++i) {
-        const AxisFactor& x = factors[2][i];
-        if (z.exponent + y.exponent + x.exponent > blur_cutoff) break;
-        slope.add(row[i], {z.frequency, y.frequency, x.frequency}, z.weight * y.weight * x.weight,
-                  turn.real() * x.turn.real() - turn.imag() * x.turn.imag(),
-                  turn.real() * x.turn.imag() + turn.imag() * x.turn.real());
+  for (std::int64_t k = 0; k < sums.lengths[0]; ++k) {
+    for (std::int64_t j = 0; j < sums.lengths[1]; ++j, row += x.weights.size()) {
+      const double squared = z.frequencies[k] * z.frequencies[k] + y.frequencies[j] * y.frequencies[j];
+      const double spare = blur_cutoff / (sigma * sigma) - squared;
+      if (spare < 0) continue;
+      const std::int64_t width = std::ranges::upper_bound(x.frequencies, std::sqrt(spare)) - x.frequencies.begin();
+      const std::complex<double> turn = z.turn_at(k) * y.turn_at(j);
+      const double weight = z.weights[k] * y.weights[j];
+      RowMoments moments{};
+      std::int64_t i =
+          row_loops().sum_moments(&row->real, width, columns, {squared, turn.real(), turn.imag()}, shading, moments);
+      add_row(slope, moments, z.frequencies[k], y.frequencies[j], weight);
+      for (; i < width; ++i) {
+        const std::complex<double> own = turn * x.turn_at(i);
+        slope.add(row[i], {z.frequencies[k], y.frequencies[j], x.frequencies[i]}, weight * x.weights[i], own.real(),
+                  own.imag());
       }
-      row += factors[2].size();
     }
   }
   return slope;
@@ -182,30 +208,27 @@ class CpuMotion final : public MotionToolkit {
     share_rows(queue, sums.pairs * runs, run * tiles, [&](std::int64_t task) {
       const std::int64_t pair = task / runs;
       const std::int64_t first = task % runs * run;
-      const std::int64_t count = std::min(run, n - first);
-      CrossPower* __restrict const powers = sums.data + pair * n + first;
-      if (!adds) std::fill_n(powers, count, CrossPower{});
-      for (std::int64_t tile = 0; tile < tiles; ++tile) {
-        const float* const a = spectra + 2 * (2 * (pair * tiles + tile) * n + first);
-        const float* const b = a + 2 * n;
-        for (std::int64_t i = 0; i < count; ++i) powers[i].add(a[2 * i], a[2 * i + 1], b[2 * i], b[2 * i + 1]);
+      // Few enough at a time for the processor to foresee the reads.
+      constexpr std::int64_t together = 4;
+      for (std::int64_t tile = 0; tile < tiles; tile += together) {
+        row_loops().add_powers(spectra + 2 * (2 * (pair * tiles + tile) * n + first), 2 * n,
+                               std::min(together, tiles - tile), std::min(run, n - first), adds || tile > 0,
+                               &sums.data[pair * n + first].real);
       }
     });
   }
 
   void whiten(const CrossSpectra& sums, float* spectra, const Queue& queue) const override {
-    const auto factors = axis_factors(sums.lengths, peak_smoothing, {});
+    const auto weights = [&](int axis) {
+      const AxisFactors factors(sums.lengths, axis, peak_smoothing, 0);
+      return std::vector<float>(factors.weights.begin(), factors.weights.end());
+    };
+    const std::array along{weights(0), weights(1), weights(2)};
     const Triple half = half_spectrum(sums.lengths);
     share_rows(queue, sums.pairs * half[0] * half[1], half[2], [&](std::int64_t row) {
-      const double weight = factors[0][row / half[1] % half[0]].weight * factors[1][row % half[1]].weight;
-      for (std::int64_t x = 0, i = row * half[2]; x < half[2]; ++x, ++i) {
-        const std::complex<double> power(sums.data[i].real, sums.data[i].imaginary);
-        const auto size = static_cast<float>(std::sqrt(power.real() * power.real() + power.imag() * power.imag()));
-        const float root = std::sqrt(std::sqrt(size));
-        const float gain = size > 0 ? static_cast<float>(weight * factors[2][x].weight) / (root * root * root) : 0;
-        spectra[2 * i] = sums.data[i].real * gain;
-        spectra[2 * i + 1] = sums.data[i].imaginary * gain;
-      }
+      row_loops().whiten(&sums.data[row * half[2]].real, half[2],
+                         along[0][row / half[1] % half[0]] * along[1][row % half[1]], along[2].data(),
+                         spectra + 2 * row * half[2]);
     });
   }
 

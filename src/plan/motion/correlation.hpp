@@ -105,8 +105,11 @@ constexpr double correlation_blur(int number) { return 0.6 * (1 << number); }
 /// A blur leaves nothing of the frequencies whose square times its variance is above this.
 inline constexpr double blur_cutoff = 9;
 
+/// The square of the frequency below which a frame counts as shading.
+inline constexpr double shading = 1e-3;
+
 /// What is left of a frequency when the shading has been taken out.
-constexpr double unshaded(double squared_frequency) { return squared_frequency / (squared_frequency + 1e-3); }
+constexpr double unshaded(double squared_frequency) { return squared_frequency / (squared_frequency + shading); }
 
 /// How often a coefficient along x counts. The highest frequency has no sign, and so no phase.
 constexpr double multiplicity(std::int32_t index, std::int32_t length) {
@@ -140,7 +143,8 @@ struct Slope {
   }
 
   /// `cosine` and `sine` are those of the frequency times the displacement.
-  constexpr void add(const CrossPower& power, const Displacement& frequency, double weight, double cosine, double sine) {
+  constexpr void add(const CrossPower& power, const Displacement& frequency, double weight, double cosine,
+                     double sine) {
     const double squared = frequency[0] * frequency[0] + frequency[1] * frequency[1] + frequency[2] * frequency[2];
     weight *= unshaded(squared);
     const double real = weight * (power.real * cosine - power.imaginary * sine);
@@ -148,7 +152,8 @@ struct Slope {
     height += real;
     for (int row = 0; row < 3; ++row) {
       gradient[row] += frequency[row] * imaginary;
-      for (int column = 0; column <= row; ++column) curvature[entry(row, column)] += frequency[row] * real * frequency[column];
+      for (int column = 0; column <= row; ++column)
+        curvature[entry(row, column)] += frequency[row] * real * frequency[column];
     }
     scatter += squared * imaginary * imaginary;
     fixed_energy += squared * weight * power.fixed;
