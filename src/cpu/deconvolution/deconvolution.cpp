@@ -116,7 +116,8 @@ void convolve_strips(const SpectralConvolution& rule, const T* in, T* out, Inter
         if (source == outside) {
           std::fill_n(&tile[i * spectral_pitch], width, T(0));
         } else {
-          std::copy_n(copy.empty() ? in + source * plane + left : &copy[source * width], width, &tile[i * spectral_pitch]);
+          std::copy_n(copy.empty() ? in + source * plane + left : &copy[source * width], width,
+                      &tile[i * spectral_pitch]);
         }
       }
       for (std::int64_t z = 0; z < planes; ++z) {

@@ -131,7 +131,8 @@ class DenseLines {
   /// The first `lanes` of `count` complex numbers as an entry, with zeros for those that are missing.
   static void split(const T* __restrict numbers, std::int64_t count, T* __restrict parts) {
     if (count >= lanes && lanes % Narrow<T>::size == 0) {
-      for (std::int64_t i = 0; i < lanes; i += Narrow<T>::size) deinterleave(numbers + 2 * i, parts + i, parts + lanes + i);
+      for (std::int64_t i = 0; i < lanes; i += Narrow<T>::size)
+        deinterleave(numbers + 2 * i, parts + i, parts + lanes + i);
       return;
     }
     for (std::int64_t i = 0; i < lanes; ++i) {
@@ -142,7 +143,8 @@ class DenseLines {
 
   static void weave(const T* __restrict parts, std::int64_t count, T* __restrict numbers) {
     if (count >= lanes && lanes % Narrow<T>::size == 0) {
-      for (std::int64_t i = 0; i < lanes; i += Narrow<T>::size) interleave(parts + i, parts + lanes + i, numbers + 2 * i);
+      for (std::int64_t i = 0; i < lanes; i += Narrow<T>::size)
+        interleave(parts + i, parts + lanes + i, numbers + 2 * i);
       return;
     }
     for (std::int64_t i = 0; i < std::min(count, lanes); ++i) {

@@ -12,8 +12,8 @@ namespace {
 
 /// How far a block reaches past its core. Each iteration carries the error at a cut two radii further, so that much is
 /// exact. But the error spreads as light diffuses: past the second bound, it stayed below 2e-4 of the maximum for
-/// Gaussian, flat, skewed and long-tailed PSFs, in up to 100 iterations. Errors of several sweeps would add up, so those
-/// are exact.
+/// Gaussian, flat, skewed and long-tailed PSFs, in up to 100 iterations. Errors of several sweeps would add up, so
+/// those are exact.
 std::int64_t halo_along(const LucyJob& job, std::size_t axis, std::int64_t iterations) {
   const std::int64_t radius = job.optics.psf.size[axis] / 2;
   const auto count = static_cast<double>(iterations);
@@ -95,7 +95,8 @@ std::int64_t block_bytes(const LucyJob& job, const LucyBlocks& blocks) {
   const bool wraps = blocks.size != blocks.core && std::ranges::count(job.optics.border, Border::wrap) > 0;
   const std::int64_t arrays = 2 + (job.accelerated ? 2 : 0) + (wraps ? 1 : 0);
   const auto [depth, height, width] = blocks.size;
-  return arrays * depth * height * width * size_of(job.optics.precision) + blur_bytes(job.optics, blocks.size, blocks.in_place);
+  return arrays * depth * height * width * size_of(job.optics.precision) +
+         blur_bytes(job.optics, blocks.size, blocks.in_place);
 }
 
 LucyBlocks choose_blocks(const LucyJob& job, std::int64_t room, bool in_place) {

@@ -59,9 +59,7 @@ RealArrays padded_planes(const Optics& optics, const BlockSize& size, std::int64
 }
 
 /// The planes that are turned back from their spectra at a time, beside spectra that are convolved in place.
-std::int64_t run_planes(const BlockSize& size) {
-  return ceil_div(size[0], 8);
-}
+std::int64_t run_planes(const BlockSize& size) { return ceil_div(size[0], 8); }
 
 /// Planes go through FFTs, and their spectra are convolved directly along z. That takes one trip through memory where
 /// two FFTs and a product would take three, needs no padding along z, and keeps the transfer function as thin as the

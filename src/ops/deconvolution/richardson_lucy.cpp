@@ -167,7 +167,8 @@ class LucyRun {
       planes[slot_y].end = planes[slot_y].begin + work.rows;
       planes[slot_x].end = planes[slot_x].begin + work.columns;
       Region part = core;
-      part[slot_z] = {std::max(core[slot_z].begin, planes[slot_z].begin), std::min(core[slot_z].end, planes[slot_z].end)};
+      part[slot_z] = {std::max(core[slot_z].begin, planes[slot_z].begin),
+                      std::min(core[slot_z].end, planes[slot_z].end)};
       if (part[slot_z].begin >= part[slot_z].end) return;
       const Window earlier = dense_window(static_cast<std::byte*>(work.samples), work.precision, planes);
       agreement_ += kernels_.compare(earlier.narrowed(part), later.narrowed(part), workspace_.queue());

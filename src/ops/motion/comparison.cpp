@@ -65,7 +65,8 @@ float scale_of(const Guide& guide, Interval frames, const Triple& lengths, Works
 Comparison plan_comparison(Builder& builder, const Reference& to, const std::optional<IndexOrName>& channel) {
   const Description given = builder.image();
   if (is_complex(given.dtype)) builder.refuse("it takes real samples, not ", name_of(given.dtype));
-  if (!to.frame && !to.image.description) builder.refuse("give ", "to"_option, ": an image, or first, previous or mean");
+  if (!to.frame && !to.image.description)
+    builder.refuse("give ", "to"_option, ": an image, or first, previous or mean");
   if (to.frame && !given.shape.position(Axis::t)) {
     builder.refuse("to"_option(std::string(name_of(*to.frame))), " compares time points, and the image (",
                    named_lengths(given.shape), ") has no t; name its axes, as in ", "axes"_option("tyx"));

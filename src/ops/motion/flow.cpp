@@ -38,19 +38,22 @@ void plan(Builder& builder, const Flow& options) {
   std::vector<std::string> components;
   for (const Axis axis : builder.shape().axes()) {
     if (!is_spatial(axis)) {
-      if (options.sigma.names(axis)) builder.refuse("sigma"_option, " names axis ", letter(axis), "; its window lies in space");
+      if (options.sigma.names(axis))
+        builder.refuse("sigma"_option, " names axis ", letter(axis), "; its window lies in space");
       continue;
     }
-    const double sigma = options.sigma[axis] ? sigma_along(builder, "sigma"_option, options.sigma, axis) : default_flow_sigma;
+    const double sigma =
+        options.sigma[axis] ? sigma_along(builder, "sigma"_option, options.sigma, axis) : default_flow_sigma;
     if (builder.shape().length(axis) > 1 && !(sigma >= flow_sigmas.low && sigma <= flow_sigmas.high)) {
-      builder.refuse("sigma"_option, " is ", sigma, " samples along ", letter(axis), "; it must be from ", flow_sigmas.low,
-                     " to ", flow_sigmas.high);
+      builder.refuse("sigma"_option, " is ", sigma, " samples along ", letter(axis), "; it must be from ",
+                     flow_sigmas.low, " to ", flow_sigmas.high);
     }
     sigmas[builder.slot(axis) - slot_z] = sigma;
     components.push_back({letter(axis)});
   }
   const Shape shape = field_shape(builder.shape());
-  builder.perform(make_flow_search(comparison, sigmas, shape.length(Axis::c)), comparison.others, shape, DType::float32);
+  builder.perform(make_flow_search(comparison, sigmas, shape.length(Axis::c)), comparison.others, shape,
+                  DType::float32);
   Description& field = builder.description();
   field.dtype = DType::float32;
   builder.give_floats();
@@ -67,13 +70,15 @@ Declarations declare_flow() {
   return {declare<Flow>(
       plan,
       {.summary = "The dense field that brings the image onto a reference",
-       .details = "Gives the float32 field u, in samples, for which in[p + u(p)] is the reference, as `warp` takes it. Its "
-                  "c axis lists the spatial axes in the image's order. It works from coarse to fine, and takes the "
-                  "brightness of a point to be the same in both. With previous, the first time point's field is 0.",
+       .details =
+           "Gives the float32 field u, in samples, for which in[p + u(p)] is the reference, as `warp` takes it. Its "
+           "c axis lists the spatial axes in the image's order. It works from coarse to fine, and takes the "
+           "brightness of a point to be the same in both. With previous, the first time point's field is 0.",
        .options = {reference_option<Flow>(),
-                   option<&Flow::sigma>("sigma", "S",
-                                        "The window that each vector is fitted in, per axis (default 5 samples); a wider "
-                                        "one bears more noise, and follows less detail"),
+                   option<&Flow::sigma>(
+                       "sigma", "S",
+                       "The window that each vector is fitted in, per axis (default 5 samples); a wider "
+                       "one bears more noise, and follows less detail"),
                    channel_option<Flow>(), dtype_option<Flow>()},
        .examples = {"flat.tif field.tif --to dark.tif", "stack.tif fields.tif --axes tyx --to previous --sigma 8"},
        .doctest = R"(

@@ -278,8 +278,7 @@ class FlowRun {
           const Block sums = level.sums.blank(cells);
           apply<CellSums>(Volumes(target.window), Volumes(warped.window), scale_, Volumes(sums.window));
           level.sums.write(sums);
-          done_ += static_cast<double>(count(extents_of(cells)) /
-                                       flow_sums(plan_.rank));  // NOLINT(bugprone-integer-division)
+          done_ += static_cast<double>(count(extents_of(cells))) / flow_sums(plan_.rank);
         });
   }
 

@@ -1,8 +1,8 @@
 // Finding a dense field from coarse to fine.
 //
-// At each level of a pyramid the moving image is warped by the field, Lucas and Kanade's step is added, and the field is
-// smoothed. Each of these passes goes over the whole level in boxes, between images that lie in memory or in spools, so
-// no budget changes the result.
+// At each level of a pyramid the moving image is warped by the field, Lucas and Kanade's step is added, and the field
+// is smoothed. Each of these passes goes over the whole level in boxes, between images that lie in memory or in spools,
+// so no budget changes the result.
 #pragma once
 
 #include <cstdint>

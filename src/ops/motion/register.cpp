@@ -38,7 +38,8 @@ Region input_box(const Program& program, const Region& out) {
       for (const Slot slot : all_slots) {
         const Span span = footprint(node.step, input, slot, *made);
         box[slot] = {span.first.begin, std::max(span.first.end, span.second.end)};
-        if (known) box[slot] = {std::min(box[slot].begin, (*known)[slot].begin), std::max(box[slot].end, (*known)[slot].end)};
+        if (known)
+          box[slot] = {std::min(box[slot].begin, (*known)[slot].begin), std::max(box[slot].end, (*known)[slot].end)};
       }
       boxes[node.inputs[input]] = box;
     }
@@ -146,7 +147,8 @@ class Registration final : public Procedure {
           kernel->run(in.window, out.window, workspace.queue());
           workspace.write(workspace.result(), out.window);
           done += count(extents_of(box));
-          workspace.advance(std::lerp(search_share, 1.0, static_cast<double>(done) / static_cast<double>(image_.shape.count())));
+          workspace.advance(
+              std::lerp(search_share, 1.0, static_cast<double>(done) / static_cast<double>(image_.shape.count())));
         });
   }
 
@@ -168,7 +170,8 @@ void plan(Builder& builder, const Register& options) {
   image.dtype = builder.stored_type();
   const DType result = copies && !options.dtype ? image.dtype : builder.work_type();
   const Shift shift{.method = method, .border = options.border, .value = options.value, .dtype = result};
-  builder.perform(std::make_shared<Registration>(comparison, image, shift, result), comparison.others, image.shape, result);
+  builder.perform(std::make_shared<Registration>(comparison, image, shift, result), comparison.others, image.shape,
+                  result);
   if (!copies && image.content != Content::intensities) builder.description().content = Content::unstated;
 }
 
@@ -183,7 +186,8 @@ Declarations declare_register() {
                   "reference. Its finding is a table of the shifts applied, in samples, and of a score from 0 for "
                   "frames with nothing in common to 1 for equal ones.",
        .options = with_interpolation<Register>({reference_option<Register>(), channel_option<Register>()}),
-       .examples = {"stack.tif steady.tif --axes tyx --to previous --table shifts.csv", "flat.tif moved.tif --to dark.tif"},
+       .examples = {"stack.tif steady.tif --axes tyx --to previous --table shifts.csv",
+                    "flat.tif moved.tif --to dark.tif"},
        .doctest = R"(
 >>> scene = tamis.gaussian(np.random.default_rng(0).random((90, 90)), 1)
 >>> frames, found = np.stack([scene[:64, :64], scene[5:69, 12:76]]), {}

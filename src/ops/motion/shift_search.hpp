@@ -1,9 +1,9 @@
 // Finding the translation between frames of any size.
 //
-// Both are binned until they fit one tile, and the peak of that tile's correlation says roughly where they overlap. Then
-// the overlap alone is cut into tiles, whose cross powers are summed, and Newton's method climbs to the top of that
-// correlation. The fades of the tiles pull the answer towards the last guess, so it is repeated until that pull is small.
-// The tiles depend on the frames' lengths alone, so no budget changes the answer.
+// Both are binned until they fit one tile, and the peak of that tile's correlation says roughly where they overlap.
+// Then the overlap alone is cut into tiles, whose cross powers are summed, and Newton's method climbs to the top of
+// that correlation. The fades of the tiles pull the answer towards the last guess, so it is repeated until that pull is
+// small. The tiles depend on the frames' lengths alone, so no budget changes the answer.
 #pragma once
 
 #include <cstdint>

@@ -24,13 +24,15 @@ class WorkingImage {
   }
 
   /// Some frames of one of the procedure's inputs.
-  WorkingImage(Workspace& workspace, const Guide& guide, Interval frames, const Triple& lengths, std::int64_t& allowance)
+  WorkingImage(Workspace& workspace, const Guide& guide, Interval frames, const Triple& lengths,
+               std::int64_t& allowance)
       : workspace_(&workspace),
         extents_{frames.size(), 1, lengths[0], lengths[1], lengths[2]},
         image_(guide.image),
         first_frame_(frames.begin),
         first_channel_(guide.channel) {
-    if ((frames.size() == 1 && workspace.is_at_hand(image_, DType::float32)) || take(allowance)) held_ = read(whole(extents_));
+    if ((frames.size() == 1 && workspace.is_at_hand(image_, DType::float32)) || take(allowance))
+      held_ = read(whole(extents_));
   }
 
   [[nodiscard]] bool is_held() const { return held_.has_value(); }

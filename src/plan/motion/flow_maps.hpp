@@ -61,7 +61,9 @@ struct FinerField {
       const std::int64_t to = axis + out.channels - 3;
       if (to < 0) continue;
       out.at(frame, place)[to * out.channel_stride] =
-          from < 0 ? 0 : static_cast<float>(scales[axis]) * blend(in.data + frame * in.frame_stride + from * in.channel_stride);
+          from < 0
+              ? 0
+              : static_cast<float>(scales[axis]) * blend(in.data + frame * in.frame_stride + from * in.channel_stride);
     }
   }
 };
@@ -110,7 +112,8 @@ struct WarpedImage {
   }
 };
 
-/// The `flow_sums` of each cell. Both images hold the same box: the cells' samples, and their neighbours if they have any.
+/// The `flow_sums` of each cell. Both images hold the same box: the cells' samples, and their neighbours if they have
+/// any.
 template <int rank>
 struct CellSums {
   Volumes fixed;
@@ -139,8 +142,9 @@ struct CellSums {
       const int axis = i + 3 - rank;
       const int back = place[axis] > warped.begin[axis] ? 1 : 0;
       const int on = place[axis] + 1 < warped.end[axis] ? 1 : 0;
-      terms[i] = scale * (back + on == 2 ? 0.25F : 0.5F) * ((a[on * fixed.stride(axis)] - a[-back * fixed.stride(axis)]) +
-                                                    (b[on * warped.stride(axis)] - b[-back * warped.stride(axis)]));
+      terms[i] = scale * (back + on == 2 ? 0.25F : 0.5F) *
+                 ((a[on * fixed.stride(axis)] - a[-back * fixed.stride(axis)]) +
+                  (b[on * warped.stride(axis)] - b[-back * warped.stride(axis)]));
       all += terms[i];
     }
     if (!is_present(all)) return;
@@ -167,7 +171,8 @@ struct SteppedField {
   constexpr void operator()(std::int64_t frame, const Triple& cell) const {
     const float* const first = sums.at(frame, cell);
     const auto sum = [&](int row, int column) {
-      return first[(row >= column ? row * (row + 1) / 2 + column : column * (column + 1) / 2 + row) * sums.channel_stride];
+      return first[(row >= column ? row * (row + 1) / 2 + column : column * (column + 1) / 2 + row) *
+                   sums.channel_stride];
     };
     float trace = 0;
     for (int i = 0; i < rank; ++i) trace += sum(i, i);
@@ -187,8 +192,8 @@ struct SteppedField {
     for (int i = 0; i < rank; ++i) {
       const float step = system[i][rank] / system[i][i];
       const float limit = longest_step;
-      out.at(frame, cell)[i * out.channel_stride] =
-          field.at(frame, cell)[i * field.channel_stride] + (is_present(step) ? std::max(std::min(step, limit), -limit) : 0);
+      out.at(frame, cell)[i * out.channel_stride] = field.at(frame, cell)[i * field.channel_stride] +
+                                                    (is_present(step) ? std::max(std::min(step, limit), -limit) : 0);
     }
   }
 };
