@@ -293,7 +293,7 @@ TEST_P(HugeObjects, WatershedPastThirtyTwoBits) {
                     [](const Array& in) { return Watershed{.seeds = in}; });
 }
 
-// The host goes through every object, which takes a minute on any device.
+// The host goes through every object, which takes minutes on any device.
 TEST_P(HugeObjects, MoreThanLabelsHold) {
   if (!is_switched_on("TAMIS_HUGE")) GTEST_SKIP() << "Set TAMIS_HUGE=1 to run this";
   const Array in = stack(past_32_bits_, [](const Place& p) { return 1 + (p[2] + p[3] + p[4]) % 2; });
