@@ -110,7 +110,7 @@ def flat_peers(operation: str, footprint: Array, source: Array, out: Array, lab:
             yield Peer(name, partial(ndimage, module, operation, footprint, source, out))
     if operation == "median" and source.ndim == 2:
         if sorted_samples <= 4 * MOST_SORTED:
-            yield Peer("NPP", partial(npp_median, len(footprint), source, out), skips="the border")
+            yield Peer("NPP", partial(npp_median, len(footprint), source, out), skips="border")
         if source.dtype.kind == "u" and footprint.size % 2 == 1 and footprint.size > MOST_SORTED / 4:
             yield Peer(HISTOGRAMS, partial(cucim_histogram, footprint, source, out))
 

@@ -100,7 +100,7 @@ def maximum(lab: Lab) -> Trial:
     source, out = lab.random(), lab.zeros(shape=lab.shape[1:])
     peers = [Peer("CuPy" if lab.on_gpu else "NumPy", lambda: partial(source.max, 0, out=lab.xp.empty_like(out)))]
     if lab.on_gpu:
-        peers.append(Peer("PyTorch", partial(torch_maximum, source), "reads the samples as int16"))
+        peers.append(Peer("PyTorch", partial(torch_maximum, source), "unsigned samples"))
     else:
         peers.append(Peer("OpenCV", partial(opencv_maximum, source, lab.threads)))
 

@@ -154,12 +154,14 @@ TEST_P(Phases, ASlowSourceIsReadOnce) {
 }
 
 TEST_P(Phases, ABudgetThatALaterTripLacksCostsNoWork) {
-  const Array input = filled({Shape("yx", {512, 512}), DType::float32});
+  // A transform needs whole rows.
+  const Array input = filled({Shape("yx", {2, 1 << 17}), DType::float32});
+  const Context tight({.device = device(), .threads = 1, .memory = 256 << 10, .device_memory = 256 << 10});
   std::shared_ptr<MemorySink> saved;
   const Plan plan(input.description(), {save_into(saved), Spectrum{}});
   MemorySource source(input, {});
   MemorySink sink(plan.output(), {});
-  EXPECT_THROW(plan.run(source, sink, with_memory(256 << 10)), MemoryError);
+  EXPECT_THROW(plan.run(source, sink, tight), MemoryError);
   EXPECT_EQ(source.passes(), 0);
   EXPECT_FALSE(saved->is_committed);
 }
