@@ -33,7 +33,7 @@ def simple_itk(mask: Array, threads: int) -> Run:
 
 
 def blobs(lab: Lab) -> Array:
-    field = lab.call(tamis.Pipeline().gaussian(3), lab.random(F32))()
+    field: Array = lab.call(tamis.Pipeline().gaussian(3), lab.random(F32))()
     return field > field.mean() + field.std()
 
 

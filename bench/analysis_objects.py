@@ -128,7 +128,8 @@ def diplib_measure(labels: Array, values: Array, threads: int) -> Run:
 
 
 def measure(lab: Lab) -> Trial:
-    labels, values = lab.call(tamis.Pipeline().label(), blobs(lab).view(U8))(), lab.random()
+    labels: Array = lab.call(tamis.Pipeline().label(), blobs(lab).view(U8))()
+    values = lab.random()
     if lab.on_gpu:
         peers = [Peer("cuCIM", partial(region_properties, "cucim.skimage.measure", labels, values))]
     else:
