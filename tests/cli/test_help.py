@@ -5,6 +5,7 @@ import shlex
 import subprocess
 from pathlib import Path
 
+import nibabel
 import numpy as np
 import pytest
 
@@ -37,13 +38,13 @@ def run_examples(tamis, folder, examples):
     for name, shape, dtype, options in [
         ("stack.tif", (8, 40, 48), np.uint16, ["--input-spacing", "z=1um,yx=0.25um"]),
         ("labels.tif", (8, 20, 24), np.uint8, []),
-        ("scan.nii.gz", (8, 20, 24), np.int16, ["--input-spacing", "1mm"]),
         ("psf.tif", (5, 5, 5), np.uint8, []),
         *((name, (40, 48), np.uint8, []) for name in ("dark.tif", "flat.tif", "mask.tif")),
         ("photo.png", (30, 40, 3), np.uint8, ["--axes", "yxc"]),
     ]:
         np.save(folder / "made.npy", random.integers(1, 255, shape, dtype))
         tamis("convert", "made.npy", name, *options)
+    nibabel.save(nibabel.Nifti1Image(np.ones((24, 20, 8), np.int16), np.diag([-1, 1, 2, 1])), folder / "scan.nii.gz")
     np.save(folder / "field.npy", random.uniform(-1, 1, (3, 8, 40, 48)))
     (folder / "chain.txt").write_text("median --size 3\ngaussian --sigma 1\n")
     (folder / "shear.txt").write_text("1 0 0 0\n0.5 1 0 0\n0 0 1 0\n")
