@@ -1,6 +1,5 @@
 // Threads take strips of neighbouring lines. Vectors search the neighbourhood, and only the lines where that does not
 // reach far enough take the envelope.
-// hot loops
 #include <algorithm>
 #include <array>
 #include <limits>

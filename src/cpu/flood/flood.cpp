@@ -1,6 +1,5 @@
 // Each thread floods a part of the block, while the parts beside it rest. Raster sweeps settle smooth basins, and a
 // heap then follows what is left, lowest first.
-// hot loops
 #include "cpu/flood/flood.hpp"
 
 #include <algorithm>

@@ -1,11 +1,10 @@
 // Connected components. Threads take stretches of words in each of three passes: marking, joining and painting.
-// hot loops
 #include <algorithm>
 #include <cstring>
 #include <numeric>
 
-#include "cpu/objects/toolkit.hpp"
 #include "cpu/objects/marks.hpp"
+#include "cpu/objects/toolkit.hpp"
 
 namespace tamis::cpu {
 
@@ -135,7 +134,7 @@ class RunComponents final : public objects::Components {
 }  // namespace
 
 std::unique_ptr<objects::Components> ObjectKernels::connect(const Window& samples, const objects::Adjacency& adjacency,
-                                                        const Workspace& workspace) const {
+                                                            const Workspace& workspace) const {
   return std::make_unique<RunComponents>(samples, adjacency, workspace.queue());
 }
 

@@ -1,5 +1,4 @@
 // The loops have fixed lengths, so that the compiler vectorises them.
-// hot loops
 #include "cpu/objects/marks.hpp"
 
 #include <bit>

@@ -1,10 +1,9 @@
 // Sums for each label, run by run. Each thread keeps a ledger of its own.
-// hot loops
 #include <algorithm>
 #include <limits>
 
-#include "cpu/objects/toolkit.hpp"
 #include "cpu/objects/marks.hpp"
+#include "cpu/objects/toolkit.hpp"
 #include "plan/objects/ledger.hpp"
 
 namespace tamis::cpu {
@@ -76,7 +75,7 @@ AddValues value_adder(const Entry& entry, int bytes) {
 }  // namespace
 
 void ObjectKernels::measure(const Window& labels, const Window* values, objects::Ledger& ledger,
-                        const Workspace& workspace) const {
+                            const Workspace& workspace) const {
   const objects::Grid block(labels);
   const objects::Grid intensities = objects::grid_of(values);
   const objects::Foreground foreground(labels.dtype);

@@ -1,11 +1,10 @@
 // Peaks. Few samples pass the threshold, so a whole word of them is tested at once.
-// hot loops
 #include "plan/objects/peaks.hpp"
 
 #include <algorithm>
 
-#include "cpu/objects/toolkit.hpp"
 #include "cpu/objects/marks.hpp"
+#include "cpu/objects/toolkit.hpp"
 
 namespace tamis::cpu {
 
@@ -41,14 +40,14 @@ void search_peaks(const objects::PeakSearch<T>& given, ThreadPool& pool) {
 }  // namespace
 
 void ObjectKernels::mark_peaks(const Window& response, const objects::PeakRule& rule, const Window& mask,
-                           const Workspace& workspace) const {
+                               const Workspace& workspace) const {
   if (response.dtype == DType::float32) return search_peaks<float>({response, rule, mask}, workspace.queue().pool);
   search_peaks<double>({response, rule, mask}, workspace.queue().pool);
 }
 
 std::vector<objects::Peak> ObjectKernels::refine_peaks(const Window& response, const Window* labels,
-                                                   std::span<const std::uint32_t> indices,
-                                                   const Workspace& /*workspace*/) const {
+                                                       std::span<const std::uint32_t> indices,
+                                                       const Workspace& /*workspace*/) const {
   const objects::Grid searched(response);
   const objects::Grid within = objects::grid_of(labels);
   std::vector<objects::Peak> peaks(indices.size());

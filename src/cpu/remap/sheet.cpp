@@ -1,4 +1,3 @@
-// hot loops
 // A row of a deskewed light sheet is a weighted sum of up to four rows of the input.
 #include <algorithm>
 #include <array>

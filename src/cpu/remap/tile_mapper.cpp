@@ -1,4 +1,3 @@
-// hot loops
 #include "cpu/remap/tile_mapper.hpp"
 
 #include <algorithm>

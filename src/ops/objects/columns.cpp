@@ -1,4 +1,3 @@
-// hot loops
 #include "ops/objects/columns.hpp"
 
 #include <algorithm>
@@ -86,8 +85,8 @@ void check_label(std::uint64_t bits, DType dtype, std::string_view subject) {
   if (is_integer(dtype) || !Foreground(dtype).holds(bits)) return;
   const auto value = static_cast<double>(value_of_bits(bits, dtype, key_code(dtype)));
   if (value == std::floor(value) && std::abs(value) < 0x1p63) return;
-  fail<ArgumentError>(subject, " holds ", value, ", which is no label; labels are whole numbers, as threshold and label ",
-                      "make them");
+  fail<ArgumentError>(subject, " holds ", value,
+                      ", which is no label; labels are whole numbers, as threshold and label ", "make them");
 }
 
 Column label_column(const std::vector<std::uint64_t>& bits, DType dtype) {

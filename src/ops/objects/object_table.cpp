@@ -1,4 +1,3 @@
-// hot loops
 #include "ops/objects/object_table.hpp"
 
 #include <algorithm>
@@ -110,8 +109,7 @@ void ObjectTable::add_shapes(Table& table) const {
   }
   const std::vector<std::int64_t>& counts = fields[Entry::count];
   const double volume = sample_volume(labels_);
-  table.columns.push_back(
-      label_column({fields[Entry::label].begin(), fields[Entry::label].end()}, labels_.dtype));
+  table.columns.push_back(label_column({fields[Entry::label].begin(), fields[Entry::label].end()}, labels_.dtype));
   table.columns.push_back({"count", counts});
   table.columns.push_back(
       {"size", values_of(counts, [&](std::int64_t count) { return static_cast<double>(count) * volume; })});

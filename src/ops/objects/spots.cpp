@@ -1,5 +1,4 @@
 // A table of the maxima of a difference of Gaussians. Maxima that touch are one plateau, and are joined as objects are.
-// hot loops
 #include "tamis/ops/spots.hpp"
 
 #include <algorithm>
@@ -32,7 +31,8 @@ struct Spot {
   std::erase_if(sizes, [](double size) { return std::isinf(size); });
   if (sizes.empty()) fail<ArgumentError>("spots: give ", "threshold"_option, "; this image has no spot even above 0");
   std::ranges::sort(sizes);
-  Message message("spots: give ", "threshold"_option, ", as no default is safe. These values would keep so many spots:");
+  Message message("spots: give ", "threshold"_option,
+                  ", as no default is safe. These values would keep so many spots:");
   std::int64_t kept = 0;
   int listed = 0;
   for (double power = std::pow(10, std::floor(std::log10(sizes.back()))); power > 0 && listed < most_values;
@@ -96,7 +96,8 @@ class SpotSearch final : public Procedure {
     });
     const bool has_labels = labels_ && !pieces.empty();
     const Block labels = has_labels ? labels_->read(workspace, response.region()) : Block{};
-    return object_toolkit_of(workspace).refine_peaks(response, has_labels ? &labels.window : nullptr, indices, workspace);
+    return object_toolkit_of(workspace).refine_peaks(response, has_labels ? &labels.window : nullptr, indices,
+                                                     workspace);
   }
 
   /// Appends its spots, and returns how many those are.
@@ -147,9 +148,11 @@ class SpotSearch final : public Procedure {
       positions[slot_x][i] = static_cast<double>(x) + spots[i].peak.shift[2];
     }
     objects::add_positions(table, image_, std::move(positions));
-    table.columns.push_back({"response", objects::values_of(spots, [](const Spot& spot) { return spot.peak.response; })});
+    table.columns.push_back(
+        {"response", objects::values_of(spots, [](const Spot& spot) { return spot.peak.response; })});
     if (labels_) {
-      const std::vector<std::uint64_t> bits = objects::values_of(spots, [](const Spot& spot) { return spot.peak.label; });
+      const std::vector<std::uint64_t> bits =
+          objects::values_of(spots, [](const Spot& spot) { return spot.peak.label; });
       for (const std::uint64_t label : bits) objects::check_label(label, labels_->dtype, "spots: the image of labels");
       table.columns.push_back(objects::label_column(bits, labels_->dtype));
     }
@@ -193,17 +196,14 @@ Declarations declare_spots() {
                   "raster order; a plateau gives one. A parabola through three samples refines the position along each "
                   "axis. The column response is dog at the sample. Without a threshold, the error says how many spots "
                   "some values would keep.",
-       .options = {option<&Spots::sigma>("sigma", "S",
-                                         "The spots' width, per axis: in samples, or with a unit as in 0.5um",
-                                         Option::Use::required),
-                   option<&Spots::threshold>("threshold", "T", "What the response must exceed",
-                                             Option::Use::positional),
-                   option<&Spots::sigma2>("sigma2", "S",
-                                          "The width of the blur that is subtracted (default 1.6 times sigma)"),
-                   option<&Spots::dark>("dark", "", "Find the minima below -T instead"),
-                   option<&Spots::within>("within", "FILE",
-                                          "Labels; a column gives the one that each spot lies in, or 0"),
-                   by_index_option<Spots>()},
+       .options =
+           {option<&Spots::sigma>("sigma", "S", "The spots' width, per axis: in samples, or with a unit as in 0.5um",
+                                  Option::Use::required),
+            option<&Spots::threshold>("threshold", "T", "What the response must exceed", Option::Use::positional),
+            option<&Spots::sigma2>("sigma2", "S", "The width of the blur that is subtracted (default 1.6 times sigma)"),
+            option<&Spots::dark>("dark", "", "Find the minima below -T instead"),
+            option<&Spots::within>("within", "FILE", "Labels; a column gives the one that each spot lies in, or 0"),
+            by_index_option<Spots>()},
        .examples = {"stack.tif spots.csv --sigma 1.5 --threshold 50",
                     "stack.tif spots.csv --sigma 1.5 --threshold 50 --within mask.tif"},
        .doctest = R"(

@@ -1,4 +1,3 @@
-// hot loops
 #include "ops/objects/stitching.hpp"
 
 #include <algorithm>

@@ -1,4 +1,3 @@
-// hot loops
 #include "stream/slabs/scratch_file.hpp"
 
 #include <fcntl.h>
