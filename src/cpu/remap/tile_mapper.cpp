@@ -133,23 +133,24 @@ Range TileMapper::displace(std::size_t a, const Region& tile) {
   return {found.least, found.greatest};
 }
 
-RowPositions TileMapper::positions_of(std::size_t a, const Region& tile, std::int64_t row) const {
-  const RemapAxis& axis = axes_[a];
-  RowPositions line{.low = axis.domain.low, .high = axis.domain.high, .fractions = at<void>(places_.fractions[a])};
-  if (a >= rule_.first_displaced()) {
-    line.along = at<double>(places_.positions[a]) + row * pitch_;
-  } else {
-    const Extents start = row_start(tile, row, 0);
-    line.start = axis.row.row_start(static_cast<double>(start[slot_z]), static_cast<double>(start[slot_y]));
-    line.along = at<double>(places_.along[a]);
+void TileMapper::aim(const InSpace<Interval>& box, const InSpace<std::int64_t>& strides) {
+  first_varying_ = std::min(x_axis, rule_.first_displaced());
+  for (std::size_t a = 0; a < lines_.size(); ++a) {
+    const RemapAxis& axis = axes_[a];
+    lines_[a] = {.along = at<double>(places_.along[a]),
+                 .low = axis.domain.low,
+                 .high = axis.domain.high,
+                 .origin = static_cast<double>(box[a].begin + axis.before()),
+                 .stride = static_cast<double>(strides[a]),
+                 .fractions = at<void>(places_.fractions[a])};
+    if (axis.taps > 1 || axis.row.slopes[x_axis] != 0) first_varying_ = std::min(first_varying_, a);
   }
-  return line;
 }
 
 void TileMapper::fill(const Region& tile) const {
   fill_row(rule_.value, tile[slot_x].size(), at<std::byte>(places_.results), dtype_);
   for (std::int64_t c = tile[slot_c].begin; c < tile[slot_c].end; ++c) {
-    for (std::int64_t row = 0; row < rows_of(tile); ++row) store_results(tile, row, c);
+    for (std::int64_t row = 0; row < rows_of(tile); ++row) store_results(row_start(tile, row, c), tile[slot_x].size());
   }
 }
 
@@ -192,28 +193,37 @@ void TileMapper::load(const InSpace<Interval>& box, std::int64_t t, std::int64_t
   }
 }
 
-void TileMapper::compute_from_box(const Region& tile, const InSpace<Interval>& box) const {
+void TileMapper::compute_from_box(const Region& tile, const InSpace<Interval>& box) {
   const InSpace<std::int64_t> strides{box[1].size() * box[x_axis].size(), box[x_axis].size(), 1};
   const std::int64_t width = tile[slot_x].size();
+  const std::int64_t rows = rows_of(tile);
+  const auto advance = [&](Extents& start) {
+    if (++start[slot_y] < tile[slot_y].end) return;
+    start[slot_y] = tile[slot_y].begin;
+    ++start[slot_z];
+  };
+  aim(box, strides);
   for (std::int64_t c = tile[slot_c].begin; c < tile[slot_c].end; ++c) {
     load(box, tile[slot_t].begin, c);
-    for (std::int64_t row = 0; row < rows_of(tile); ++row) {
-      if (out_.strides[slot_x] == 1 && row + 2 < rows_of(tile)) {
-        prefetch_bytes(out_.at(row_start(tile, row + 2, c)), width * size_of(out_.dtype));
+    Extents start = row_start(tile, 0, c);
+    Extents later = row_start(tile, tuning::remap_rows_ahead, c);
+    for (std::int64_t row = 0; row < rows; ++row, advance(start), advance(later)) {
+      if (out_.strides[slot_x] == 1 && row + tuning::remap_rows_ahead < rows) {
+        prefetch_bytes(out_.at(later), width * size_of(out_.dtype));
       }
-      if (locate(tile, row, box, strides)) {
+      if (locate(row, start)) {
         blend_row(strides, width);
       } else {
         fill_row(rule_.value, width, at<std::byte>(places_.results), dtype_);
       }
-      store_results(tile, row, c);
+      store_results(start, width);
     }
   }
 }
 
-void TileMapper::compute_from_patches(const Region& tile) const {
-  if (!locate(tile, 0, {}, {})) return fill(tile);
-  const InSpace<RowPositions> lines{positions_of(0, tile, 0), positions_of(1, tile, 0), positions_of(2, tile, 0)};
+void TileMapper::compute_from_patches(const Region& tile) {
+  aim({}, {});
+  if (!locate(0, row_start(tile, 0, 0))) return fill(tile);
   const std::int64_t width = tile[slot_x].size();
   for (std::int64_t i = 0; i < pitch_; ++i)
     at<std::int32_t>(places_.offsets)[i] = std::min(i, width - 1) * patch_samples;
@@ -221,7 +231,7 @@ void TileMapper::compute_from_patches(const Region& tile) const {
     for (std::int64_t i = 0; i < width; ++i) {
       InSpace<Interval> taps{};
       for (std::size_t a = 0; a < taps.size(); ++a) {
-        const double position = lines[a].start + lines[a].along[i];
+        const double position = lines_[a].start + lines_[a].along[i];
         taps[a] = axes_[a].indices({position, position});
       }
       for (std::int64_t row = 0; row < taps[0].size() * taps[1].size(); ++row) {
@@ -234,36 +244,31 @@ void TileMapper::compute_from_patches(const Region& tile) const {
       }
     }
     blend_row(patch_strides, width);
-    store_results(tile, 0, c);
+    store_results(row_start(tile, 0, c), width);
   }
 }
 
-bool TileMapper::locate(const Region& tile, std::int64_t row, const InSpace<Interval>& box,
-                        const InSpace<std::int64_t>& strides) const {
-  InSpace<RowPositions> varying{};
-  int rank = 0;
+bool TileMapper::locate(std::int64_t row, const Extents& start) {
   double base = 0;
-  for (std::size_t a = 0; a < varying.size(); ++a) {
-    const RemapAxis& axis = axes_[a];
-    RowPositions line = positions_of(a, tile, row);
-    line.origin = static_cast<double>(box[a].begin + axis.before());
-    line.stride = static_cast<double>(strides[a]);
-    if (a == x_axis || axis.taps > 1 || axis.row.slopes[x_axis] != 0 || a >= rule_.first_displaced()) {
-      varying[rank++] = line;
-    } else if (axis.has(line.start)) {
-      base += (static_cast<double>(floor_of(line.start)) - line.origin) * line.stride;
-    } else {
-      return false;
+  for (std::size_t a = 0; a < lines_.size(); ++a) {
+    RowPositions& line = lines_[a];
+    if (a >= rule_.first_displaced()) {
+      line.along = at<double>(places_.positions[a]) + row * pitch_;
+      continue;
     }
+    line.start = axes_[a].row.row_start(static_cast<double>(start[slot_z]), static_cast<double>(start[slot_y]));
+    if (a >= first_varying_) continue;
+    if (!axes_[a].has(line.start)) return false;
+    base += (static_cast<double>(floor_of(line.start)) - line.origin) * line.stride;
   }
   const bool is_wide = rule_.taps() > 1 && dtype_ == DType::float64;
-  kernels_.locate[is_wide ? 1 : 0](varying.data(), rank, base, !is_all_placed_, at<std::int32_t>(places_.offsets),
-                                   pitch_);
+  kernels_.locate[is_wide ? 1 : 0](&lines_[first_varying_], static_cast<int>(lines_.size() - first_varying_), base,
+                                   !is_all_placed_, at<std::int32_t>(places_.offsets), pitch_);
   return true;
 }
 
-void TileMapper::store_results(const Region& tile, std::int64_t row, std::int64_t c) const {
-  store_at(at<void>(places_.results), dtype_, out_, row_start(tile, row, c), slot_x, tile[slot_x].size(), 1);
+void TileMapper::store_results(const Extents& start, std::int64_t width) const {
+  store_at(at<void>(places_.results), dtype_, out_, start, slot_x, width, 1);
 }
 
 void TileMapper::blend_row(const InSpace<std::int64_t>& strides, std::int64_t width) const {

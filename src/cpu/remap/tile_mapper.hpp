@@ -54,24 +54,24 @@ class TileMapper {
   /// Finds the positions of a tile, and gives the box of their taps, which is empty if all outputs are the constant.
   InSpace<Interval> survey(const Region& tile);
   Range displace(std::size_t a, const Region& tile);
-  /// Of the tile's row with that number, along axis `a`.
-  [[nodiscard]] RowPositions positions_of(std::size_t a, const Region& tile, std::int64_t row) const;
+  /// Readies the lines for a box with these strides.
+  void aim(const InSpace<Interval>& box, const InSpace<std::int64_t>& strides);
 
   void fill(const Region& tile) const;
   void load(const InSpace<Interval>& box, std::int64_t t, std::int64_t c) const;
-  void compute_from_box(const Region& tile, const InSpace<Interval>& box) const;
+  void compute_from_box(const Region& tile, const InSpace<Interval>& box);
   /// Loads the taps of each output by themselves. The tile is part of a row.
-  void compute_from_patches(const Region& tile) const;
+  void compute_from_patches(const Region& tile);
 
-  /// Fills the offsets and the fractions. It returns false, and does not, if the whole row is the constant.
-  [[nodiscard]] bool locate(const Region& tile, std::int64_t row, const InSpace<Interval>& box,
-                            const InSpace<std::int64_t>& strides) const;
+  /// Fills the offsets and the fractions of the tile's row with that number and that first sample. It returns false,
+  /// and does not, if the whole row is the constant.
+  [[nodiscard]] bool locate(std::int64_t row, const Extents& start);
   /// From the offsets and the fractions to the results.
   void blend_row(const InSpace<std::int64_t>& strides, std::int64_t width) const;
   template <class T>
   void blend_singly(const InSpace<std::int64_t>& strides, std::int64_t width, bool only_mends) const;
   void pick_row(std::int64_t width) const;
-  void store_results(const Region& tile, std::int64_t row, std::int64_t c) const;
+  void store_results(const Extents& start, std::int64_t width) const;
 
   const Step& step_;
   const RemapRule& rule_;
@@ -90,6 +90,10 @@ class TileMapper {
   InSpace<RemapAxis> axes_{};
   std::int64_t pitch_ = 0;
   bool is_all_placed_ = false;
+
+  /// Of the row that was last located. Those of the axes from `first_varying_` on vary along it.
+  InSpace<RowPositions> lines_{};
+  std::size_t first_varying_ = 0;
 };
 
 }  // namespace tamis::cpu
