@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdlib>
 #include <cstring>
 #include <limits>
 #include <optional>
@@ -213,9 +212,8 @@ class RemapKernel final : public Kernel {
     }
     const Batch::Dimension& fastest = job.batch.dimensions[0];
     const bool is_interleaved = job.batch.rank > 0 && std::abs(fastest.stride.out) < std::abs(job.maps[2].out_stride);
-    // TRIAL
-    if (rule_.taps() == 2 && (!rule_.displacements.empty() || std::getenv("TAMIS_REMAP") != nullptr))
-      job.next_taps = next_taps_of(job);
+    // Without a field to wait for, the loads are on their way soon enough.
+    if (rule_.taps() == 2 && !rule_.displacements.empty()) job.next_taps = next_taps_of(job);
     job.blocks = job.batch.size * job.times.value * tiles[0] * tiles[1] * tiles[2];
     // Any more, and the launch refuses them.
     if (job.blocks > std::numeric_limits<std::int32_t>::max()) return job;
