@@ -38,6 +38,11 @@ def test_types_and_padded_rows(tamis, reads, noise, dtype, compressed):
     np.testing.assert_array_equal(np.load("part.npy"), expected[:, 1:, 2:5, 1:4])
 
 
+@pytest.mark.parametrize("channels", [3, 4, 5])
+def test_channels_are_parted(reads, noise, channels):
+    reads(PATH, nd2.imread(write(PATH, noise((1, 3, 21, channels), "uint16"))), "cyx")
+
+
 def test_a_colour_camera_stores_blue_first(reads, noise):
     frames = noise((1, 7, 5, 3))
     write(PATH, frames, planes=[{"uiCompCount": 3}])

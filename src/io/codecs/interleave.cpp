@@ -1,6 +1,10 @@
 #include "io/codecs/interleave.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "core/host_copy.hpp"
 
 namespace tamis::io {
 
@@ -20,7 +24,41 @@ std::int64_t interleave_groups(const std::byte* __restrict from, std::byte* __re
   return i;
 }
 
+/// For samples of 16 bits, in groups of a fixed size too.
+template <int channels>
+void part_row(const std::byte* from, std::byte* into, std::int64_t channel_stride, std::int64_t pixels) {
+  constexpr int lanes = 8;
+  std::int64_t x = 0;
+  for (; x + lanes <= pixels; x += lanes) {
+    std::array<std::array<std::uint16_t, lanes>, channels> parted{};
+    const auto* const __restrict group = reinterpret_cast<const std::uint16_t*>(from) + x * channels;
+    for (int lane = 0; lane < lanes; ++lane) {
+#pragma GCC unroll 4
+      for (int c = 0; c < channels; ++c) parted[c][lane] = group[lane * channels + c];
+    }
+#pragma GCC unroll 4
+    for (int c = 0; c < channels; ++c) std::memcpy(into + c * channel_stride + 2 * x, &parted[c], 2 * lanes);
+  }
+  for (; x < pixels; ++x) {
+    for (int c = 0; c < channels; ++c) std::memcpy(into + c * channel_stride + 2 * x, from + 2 * (x * channels + c), 2);
+  }
+}
+
 }  // namespace
+
+void copy_pixels(const ConstView& from, const View& into) {
+  const auto lengths = from.shape().lengths();
+  const std::int64_t channels = lengths[2];
+  const Index& strides = from.strides_bytes;
+  const bool is_parted = size_of(from.dtype()) == 2 && channels >= 2 && channels <= 4 && strides[0] % 2 == 0 &&
+                         strides[1] == 2 * channels && strides[2] == 2 && into.strides_bytes[1] == 2;
+  if (!is_parted) return copy_on_host(from, into);
+  const auto part = channels == 2 ? part_row<2> : channels == 3 ? part_row<3> : part_row<4>;
+  for (std::int64_t y = 0; y < lengths[0]; ++y) {
+    part(static_cast<const std::byte*>(from.data) + y * strides[0],
+         static_cast<std::byte*>(into.data) + y * into.strides_bytes[0], into.strides_bytes[2], lengths[1]);
+  }
+}
 
 void interleave_bytes(std::span<const std::byte> from, std::byte* into, std::int64_t sample_bytes) {
   const std::int64_t count = std::ssize(from) / sample_bytes;

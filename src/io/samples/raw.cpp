@@ -7,6 +7,7 @@
 #include "core/host_copy.hpp"
 #include "core/resources.hpp"
 #include "io/samples/bytes.hpp"
+#include "io/samples/spread.hpp"
 
 namespace tamis::io {
 
@@ -198,7 +199,7 @@ Access RawSamples::access() const {
 void RawSamples::read(const InputFile& file, const Index& start, const View& into) const {
   const Transfer transfer(*this, start, into, max_gap_bytes);
   thread_pool(context_).for_each(transfer.boxes(), [&](std::int64_t number) {
-    const Transfer::Box box = transfer.box(number);
+    const Transfer::Box box = transfer.box(spread_task(number, transfer.boxes(), thread_pool(context_).threads()));
     const View part = into.part(box.start, box.lengths);
     Buffer buffer;
     const View runs = transfer.needs_buffer() ? transfer.buffer_for(box, buffer) : part;

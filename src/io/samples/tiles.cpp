@@ -12,6 +12,7 @@
 #include "io/samples/codec.hpp"
 #include "io/samples/raw.hpp"
 #include "io/samples/region.hpp"
+#include "io/samples/spread.hpp"
 
 namespace tamis::io {
 
@@ -20,6 +21,8 @@ namespace {
 /// The gaps of a mosaic take no room, so any file may claim this much, and a larger one this ratio.
 constexpr std::int64_t plausible_mosaic_bytes = 256 * mib;
 constexpr std::int64_t best_mosaic_ratio = std::int64_t{1} << 16;
+
+constexpr std::size_t most_tiles_for_gaps = 256;
 
 auto plane_of(const Tile& tile) { return std::tuple(tile.t, tile.c, tile.z); }
 
@@ -104,13 +107,17 @@ class TiledSource final : public Source {
       const Overlap plane = planes[i];
       const auto place = std::tuple(plane.block[0], plane.block[1] * image_.channels, plane.block[2]);
       const std::size_t first = touched.size();
-      bool is_covered = false;
       for (const Tile& tile : std::span(std::ranges::lower_bound(image_.tiles, place, {}, plane_of),
                                         std::ranges::upper_bound(image_.tiles, place, {}, plane_of))) {
         if (!area.within(tile).is_empty()) touched.push_back(&tile);
-        is_covered = is_covered || area.within(tile) == area;
       }
-      if (!is_covered) clear(region.view.part(plane.start_in_region, {1, plane.lengths[1], 1, lengths[3], lengths[4]}));
+      // Finding the gaps takes time by the square of the tiles.
+      const auto own = std::span(touched).subspan(first);
+      for (const Rectangle& gap : own.size() <= most_tiles_for_gaps ? uncovered(area, own) : std::vector{area}) {
+        const Index& at = plane.start_in_region;
+        clear(region.view.part({at[0], at[1], at[2], gap.y.begin - area.y.begin, gap.x.begin - area.x.begin},
+                               {1, plane.lengths[1], 1, gap.y.size(), gap.x.size()}));
+      }
       for (std::size_t number = first; number < touched.size(); ++number) {
         const Rectangle part = area.within(*touched[number]);
         const std::int64_t step = touched[number]->is_compressed ? part.y.size() : band_rows(*touched[number]);
@@ -119,7 +126,7 @@ class TiledSource final : public Source {
       }
     }
     workers_->for_each(std::ssize(tasks), [&](std::int64_t number, int worker) {
-      const Task& task = tasks[number];
+      const Task& task = tasks[spread_task(number, std::ssize(tasks), workers_->count())];
       const std::span covers(touched.data() + task.tile + 1, touched.data() + task.end_of_plane);
       read_parts(*touched[task.tile], task.part, uncovered(task.part, covers), region, latest_[worker]);
     });
@@ -188,9 +195,9 @@ class TiledSource final : public Source {
     if (std::exchange(latest.tile, nullptr) != &tile) load(tile, loaded.y, rows);
     if (tile.is_compressed) latest.tile = &tile;
     for (const Rectangle& each : seen) {
-      copy_on_host(rows.part({each.y.begin - loaded.y.begin, each.x.begin - loaded.x.begin, first_channel - tile.c},
-                             {each.y.size(), each.x.size(), channels}),
-                   place_of(each));
+      copy_pixels(rows.part({each.y.begin - loaded.y.begin, each.x.begin - loaded.x.begin, first_channel - tile.c},
+                            {each.y.size(), each.x.size(), channels}),
+                  place_of(each));
     }
   }
 
