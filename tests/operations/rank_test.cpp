@@ -28,6 +28,7 @@ TEST_P(RankFilter, EveryRouteAgreesWithTheReference) {
   const std::vector<std::pair<Shape, Operation>> routes{
       // Unrolled networks, and those that are made when planning.
       {wide, Median{.size = 3}},
+      {small, Median{.size = 2}},
       {Shape("yx", {9, 301}), Median{.size = 4}},
       {colour, Median{.size = 5, .ignore_nan = true}},
       {deep, Median{.size = 3}},

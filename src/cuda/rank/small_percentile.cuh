@@ -129,6 +129,7 @@ SmallPercentileKernel small_percentile_kernel(const Step& step) {
     const bool is_median =
         place_of(rank.rule->percent, samples) == samples / 2 && (!rank.rule->ignores_nan || is_integer(step.out_type));
     if (is_median && rank.rule->chords.empty() && rank.size[longest_across(rank)] == side) {
+      if (side == 2 && samples == 4) return network_median<Word, 2, 2>;
       if (side == 3 && samples == 9) return network_median<Word, 3, 3>;
       if (side == 5 && samples == 25) return network_median<Word, 5, 5>;
       if (side == 3 && samples == 27) return network_median<Word, 3, 9>;
