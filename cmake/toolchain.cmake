@@ -12,7 +12,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-option(CMAKE_UNITY_BUILD "Compile the files of a folder as one, which takes half the time" ON)
+option(CMAKE_UNITY_BUILD "Compile the files of a layer as one, which takes a third of the time" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 # The kernels are vectorised by hand, so -O3 would only cost build time.
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
@@ -61,16 +62,19 @@ endif()
 
 find_package(Threads REQUIRED)
 
-# With CMAKE_UNITY_BUILD, has the files of each folder of a target compiled as one.
-# The linter reads them so too, so the private names within a folder must differ.
-function(tamis_group_by_folder target)
+# With CMAKE_UNITY_BUILD, has the files under each subfolder of the current one, such as src/ops, compiled as one.
+# If further arguments name subfolders, all others go together. Private names that are compiled together must differ.
+function(tamis_group_by_layer target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   list(FILTER sources INCLUDE REGEX "[.]cpp$")
   foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${folder})
-    string(MAKE_C_IDENTIFIER ${folder} group)
+    file(RELATIVE_PATH path ${CMAKE_CURRENT_SOURCE_DIR} ${source})
+    string(REGEX MATCH "^[a-z0-9_]+/" group ${path})
+    if(ARGN AND NOT group IN_LIST ARGN)
+      set(group rest)
+    endif()
+    string(MAKE_C_IDENTIFIER "${target}_${group}" group)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()
 endfunction()

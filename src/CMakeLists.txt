@@ -17,7 +17,7 @@ target_link_libraries(tamis_internal INTERFACE tamis)
 add_subdirectory(ops)
 add_subdirectory(cpu)
 add_subdirectory(cuda)
-tamis_group_by_folder(tamis)
+tamis_group_by_layer(tamis)
 add_subdirectory(text)
 
 if(TAMIS_IO)

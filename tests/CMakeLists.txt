@@ -22,7 +22,7 @@ target_link_libraries(tamis_test_support PUBLIC tamis_text GTest::gtest)
 target_compile_options(tamis_test_support PRIVATE ${test_optimisation})
 set_source_files_properties(reference/sums.cpp reference/fourier/fourier.cpp reference/rank/windows.cpp reference/rank/median.cpp
                             PROPERTIES COMPILE_OPTIONS -O2)
-tamis_group_by_folder(tamis_test_support)
+tamis_group_by_layer(tamis_test_support)
 
 function(tamis_add_tests folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)

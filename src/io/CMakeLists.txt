@@ -4,7 +4,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(tamis_io STATIC ${sources})
 add_library(tamis::io ALIAS tamis_io)
 set_target_properties(tamis_io PROPERTIES EXPORT_NAME io)
-tamis_group_by_folder(tamis_io)
+# These have a namespace of their own, or the headers of a library that does not mix with others.
+tamis_group_by_layer(tamis_io codecs/ czi/ dicom/ hdf5/ lif/ n5/ nd2/ picture/ remote/ tiff/ zarr/)
 target_include_directories(tamis_io PRIVATE ..)
 target_link_libraries(tamis_io PUBLIC tamis)
 
