@@ -30,7 +30,9 @@ def passes(commands: Path, unit: Path) -> bool:
 
 def main(build: Path, files: set[Path]) -> int:
     # A file that is compiled for several instruction sets is read for the first.
-    commands = {Path(each["file"]): each for each in reversed(json.loads((build / "compile_commands.json").read_text()))}
+    commands = {
+        Path(each["file"]): each for each in reversed(json.loads((build / "compile_commands.json").read_text()))
+    }
     units = {unit: held for unit in commands if (held := members(unit) & files)}
     (build / "lint").mkdir(exist_ok=True)
     (build / "lint/compile_commands.json").write_text(json.dumps([commands[unit] for unit in units]))
