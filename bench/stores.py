@@ -51,7 +51,9 @@ def measure_n5(compression: str, shape: Shape, result: Result) -> None:
     with tempfile.TemporaryDirectory() as folder:
         spec = {"driver": "n5", "kvstore": f"file://{folder}/"}
         metadata = {**layout, "compression": {"type": compression, **COMPRESSIONS[compression]}}
-        tensorstore.open({**spec, "metadata": metadata}, create=True).result().T.write(samples).result()
+        unsynced = tensorstore.Context({"file_io_sync": False})
+        created = tensorstore.open({**spec, "metadata": metadata}, create=True, context=unsynced).result()
+        created.T.write(samples).result()
 
         def theirs() -> Array:
             return tensorstore.open(spec).result().T.read().result()
