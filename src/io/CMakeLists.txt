@@ -34,13 +34,13 @@ file(CONFIGURE OUTPUT hdf5_name.hpp CONTENT "#define TAMIS_HDF5_NAME \"${CMAKE_M
 target_include_directories(tamis_io SYSTEM PRIVATE ${TAMIS_HDF5_INCLUDE_DIRS} ${CMAKE_CURRENT_BINARY_DIR})
 
 # By name, since Blosc and ISA-L come without a CMake package, and that of DCMTK links far more than is needed.
-foreach(name isal blosc lz4 zstd lzma bz2 dcmdata dcmjpeg dcmjpls oflog ofstd)
+foreach(name isal deflate blosc lz4 zstd lzma bz2 dcmdata dcmjpeg dcmjpls oflog ofstd)
   find_library(TAMIS_${name}_LIBRARY ${name} REQUIRED)
   target_link_libraries(tamis_io PRIVATE ${TAMIS_${name}_LIBRARY})
 endforeach()
 # libcurl is loaded when a URL is met.
 target_link_libraries(tamis_io PRIVATE ${CMAKE_DL_LIBS})
-foreach(header isa-l/igzip_lib.h blosc.h lz4.h zstd.h lzma.h bzlib.h curl/curl.h dcmtk/dcmdata/dcfilefo.h)
+foreach(header isa-l/igzip_lib.h libdeflate.h blosc.h lz4.h zstd.h lzma.h bzlib.h curl/curl.h dcmtk/dcmdata/dcfilefo.h)
   string(MAKE_C_IDENTIFIER TAMIS_${header}_FOLDER folder)
   find_path(${folder} ${header} REQUIRED)
   target_include_directories(tamis_io SYSTEM PRIVATE ${${folder}})

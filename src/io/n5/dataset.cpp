@@ -82,16 +82,17 @@ class AxisReader {
       const Axis axis = description.shape.axes()[axes_.size() - 1 - i];
       const AxisFacts& facts = axes_[i];
       if (!facts.step || axis == Axis::c) continue;
-      std::optional<double> factor = axis == Axis::t ? seconds_in(facts.unit) : std::nullopt;
+      // It stays 0 for a unit that is not known.
+      double factor = axis == Axis::t ? seconds_in(facts.unit).value_or(0) : 0;
       if (const auto unit = length_unit(facts.unit); unit && is_spatial(axis)) {
         geometry.unit = geometry.unit.value_or(unit->unit);
         factor = convert_length(unit->factor, unit->unit, geometry.unit.value_or(unit->unit));
       } else if (is_spatial(axis) && !geometry.unit && facts.unit == axes_[0].unit) {
         factor = 1;
       }
-      if (!factor) continue;
-      set_spacing(description, axis, *facts.step * *factor);
-      if (facts.origin && std::isfinite(*facts.origin * *factor)) geometry.origin.set(axis, *facts.origin * *factor);
+      if (factor == 0) continue;
+      set_spacing(description, axis, *facts.step * factor);
+      if (facts.origin && std::isfinite(*facts.origin * factor)) geometry.origin.set(axis, *facts.origin * factor);
     }
   }
 

@@ -1,6 +1,7 @@
 #include "io/volume/inflate.hpp"
 
 #include <isa-l/igzip_lib.h>
+#include <libdeflate.h>
 
 #include <algorithm>
 #include <array>
@@ -188,18 +189,23 @@ std::string leading_bytes(const Location& location, std::int64_t bytes) {
   return head;
 }
 
+// libdeflate takes no stream in pieces, but is up to a fifth quicker than ISA-L on one that is whole.
 bool inflate_whole(std::span<const std::byte> stream, std::span<std::byte> into) {
-  const auto state = std::make_unique<inflate_state>();
-  isal_inflate_init(state.get());
-  state->next_in = reinterpret_cast<std::uint8_t*>(const_cast<std::byte*>(stream.data()));
-  state->avail_in = stream.size();
-  state->next_out = reinterpret_cast<std::uint8_t*>(into.data());
-  state->avail_out = into.size();
+  const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> decoder(
+      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+  if (!decoder) fail<MemoryError>("there is no memory for decompressing");
+  const auto is_member_next = [&] { return is_gzip({reinterpret_cast<const char*>(stream.data()), stream.size()}); };
   do {
-    begin_stream(*state);
-    if (isal_inflate(state.get()) != ISAL_DECOMP_OK || state->block_state != ISAL_BLOCK_FINISH) return false;
-  } while (is_gzip_next(*state));
-  return state->avail_out == 0;
+    const auto decode = is_member_next() ? libdeflate_gzip_decompress_ex : libdeflate_zlib_decompress_ex;
+    std::size_t taken = 0;
+    std::size_t made = 0;
+    if (decode(decoder.get(), stream.data(), stream.size(), into.data(), into.size(), &taken, &made) !=
+        LIBDEFLATE_SUCCESS)
+      return false;
+    stream = stream.subspan(taken);
+    into = into.subspan(made);
+  } while (is_member_next());
+  return into.empty();
 }
 
 }  // namespace tamis::io
