@@ -111,6 +111,11 @@ bool has_output(const Job& job) {
   return fs::exists(job.output, ignored);
 }
 
+bool is_its_own_output(const Job& job) {
+  std::error_code ignored;
+  return fs::equivalent(job.input, job.output, ignored);
+}
+
 std::vector<fs::path> matches(const fs::path& pattern) {
   std::vector<fs::path> found;
   if (const io::Location location = io::local(pattern); !io::is_url(pattern.native()) && io::is_pattern(location)) {
@@ -131,7 +136,12 @@ std::vector<Job> batch_jobs(const Words& inputs, const fs::path& output_dir, con
   std::vector<Job> jobs(found.size());
   const auto job_for = [&](const Input& input) {
     const fs::path below = input.place.lexically_relative(input.top);
-    return Job{input.name, output_dir / below.parent_path() / output_name(input.place.filename(), extension)};
+    Job job{input.name, output_dir / below.parent_path() / output_name(input.place.filename(), extension)};
+    if (below.has_parent_path() && is_its_own_output(job)) {
+      fail<ArgumentError>(job.shown_input(),
+                          " keeps its folder, and so would be its own output; give another --output-dir");
+    }
+    return job;
   };
   std::ranges::transform(found, jobs.begin(), job_for);
   if (!find_clash(jobs)) return jobs;

@@ -20,6 +20,7 @@ struct Job {
 
 /// Outputs appear only when they are whole, so such a job has been done.
 bool has_output(const Job& job);
+bool is_its_own_output(const Job& job);
 
 /// The files that match, in natural order. A name that matches nothing stays as it is, and fails as a job of its own.
 std::vector<std::filesystem::path> matches(const std::filesystem::path& pattern);

@@ -19,6 +19,10 @@ constexpr std::int64_t largest_chain_bytes = 64 * kib;
 
 /// Takes a word off the front of `line`.
 std::string take_word(std::string_view& line) {
+  for (const std::string_view sign : {"\u2013", "\u2014", "\u2018", "\u201C"}) {
+    if (line.starts_with(sign))
+      fail<ArgumentError>("a word processor has put in ", sign, "; type plain dashes and quotes");
+  }
   std::string word;
   if (const char* const home = std::getenv("HOME"); home != nullptr && line.starts_with("~/")) {
     word = home;

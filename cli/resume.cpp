@@ -29,10 +29,8 @@ std::string doubt_about(const std::filesystem::path& output, std::string_view cr
 }  // namespace
 
 std::vector<Job> take_finished(std::vector<Job>& jobs) {
-  const auto finished = std::stable_partition(jobs.begin(), jobs.end(), [](const Job& job) {
-    std::error_code ignored;
-    return !has_output(job) || std::filesystem::equivalent(job.input, job.output, ignored);
-  });
+  const auto finished = std::stable_partition(
+      jobs.begin(), jobs.end(), [](const Job& job) { return !has_output(job) || is_its_own_output(job); });
   std::vector<Job> taken(finished, jobs.end());
   jobs.erase(finished, jobs.end());
   return taken;

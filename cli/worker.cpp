@@ -8,6 +8,8 @@
 #include "core/judge.hpp"
 #include "core/made_by.hpp"
 #include "interrupt.hpp"
+#include "io/folder/name_template.hpp"
+#include "io/store/local.hpp"
 #include "io/whole.hpp"
 #include "joined_table.hpp"
 #include "output.hpp"
@@ -138,9 +140,8 @@ std::unique_ptr<Source> Worker::open_input(const Job& job) const {
                         " is both the output and where the chain saves; give each a name of its own");
   }
   if (settings_.output_dir && !settings_.write.overwrite && has_output(job)) {
-    const bool is_input = is_same_place(job.input, job.output);
     fail<FileError>(job.output.string(), ": it exists already; ",
-                    is_input ? "give another --output-dir" : "--skip-existing resumes a batch",
+                    is_its_own_output(job) ? "give another --output-dir" : "--skip-existing resumes a batch",
                     ", or --overwrite replaces it");
   }
   return open(job.input, settings_.read, context_);
@@ -154,6 +155,10 @@ Plan Worker::plan_for(Source& source, const Context& context) const {
 
 void Worker::finish(const Job& job, const Plan& plan, Source& source, const Context& context, Done& done) const {
   if (settings_.output_dir) make_folder(job.output.parent_path());
+  if (settings_.output_dir && !plan.gives_table() && io::NameTemplate::of(io::local(job.output)) &&
+      fs::exists(job.input)) {
+    fail<FileError>(job.shown_input(), ": as the name of an output, that would stand for many files; rename it");
+  }
   const auto start = std::chrono::steady_clock::now();
   done.report = stream(plan, source, job.output, context);
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;

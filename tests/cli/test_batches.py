@@ -48,6 +48,13 @@ def test_inputs_from_a_tree_keep_their_folders(tamis, inputs, expected):
     assert numbers_in("out") == expected
 
 
+def test_a_tree_does_not_replace_itself_and_no_name_becomes_many_files(tamis):
+    save("a/x.npy", "50%d.npy")
+    assert "its own output" in tamis("add", "*/x.npy", "--by", 1, "--output-dir", ".", "--overwrite", status=2).stderr
+    assert "many files" in tamis("convert", "*.npy", "--output-dir", "out", status=1).stderr
+    assert numbers_in(".") == {"a/x.npy": 0, "50%d.npy": 1}
+
+
 def test_a_pattern_does_not_take_the_outputs_of_an_earlier_run(tamis):
     save("a/x.npy", "b/x.npy")
     for summary in "2 of 2 written to out\n", "0 of 2 written to out, 2 skipped\n":
@@ -171,6 +178,7 @@ def test_a_file_may_hold_the_whole_command(tamis):
         ("box --sise 3", "did you mean --size?"),
         ("subtract --by 'dark.npy", "quote"),
         ("subtract --by=http://127.0.0.1:1/a.zarr", "on the command line"),
+        ("box \u2013size 3", "plain dashes"),
         ("# nothing", "an operation is missing"),
         pytest.param("#" * 70_000, "at most 64", id="long"),
     ],
