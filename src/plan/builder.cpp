@@ -15,6 +15,9 @@ namespace tamis {
 
 namespace {
 
+/// By a copy, since GCC 12 warns falsely where a variant is moved.
+void append_phase(Program& program, const Phase& phase) { program.phases.push_back(phase); }
+
 bool is_interleaved(const Shape& shape) {
   const auto channels = shape.position(Axis::c);
   return channels && std::ranges::any_of(shape.axes(), is_spatial) &&
@@ -220,14 +223,14 @@ void Builder::perform(std::shared_ptr<const Procedure> procedure, const std::vec
   if (is_complex(stored_type())) refuse("it takes real samples, not ", name_of(stored_type()));
   // Its samples are dense in the order of the slots, wherever the description has c.
   const NodeId made = add_node(copy_step(extents_of(result), dtype), {});
-  program_.phases.push_back({operation_, current_, Performing{std::move(procedure), others, made}});
+  append_phase(program_, {operation_, current_, Performing{std::move(procedure), others, made}});
   resume({made, result});
   drop_falsified(program_.output, {.samples = true});
 }
 
 void Builder::tabulate(std::shared_ptr<const Procedure> procedure, const std::vector<NodeId>& others) {
   if (is_complex(stored_type())) refuse("it takes real samples, not ", name_of(stored_type()));
-  program_.phases.push_back({operation_, current_, Performing{std::move(procedure), others}});
+  append_phase(program_, {operation_, current_, Performing{std::move(procedure), others}});
   end_in_table();
 }
 
@@ -236,14 +239,14 @@ std::vector<NodeId> Builder::analyse(std::shared_ptr<const Analysis> analysis, s
   if (is_complex(stored_type())) refuse("it takes real samples, not ", name_of(stored_type()));
   std::vector<NodeId> nodes(parameters);
   for (NodeId& node : nodes) node = add_node(copy_step(extents, work_type()), {});
-  program_.phases.push_back({operation_, current_, Analysing{std::move(analysis), mask, nodes}});
+  append_phase(program_, {operation_, current_, Analysing{std::move(analysis), mask, nodes}});
   seal();
   return nodes;
 }
 
 void Builder::save(Destination destination) {
   const NodeId stored = add_copy(current_, image().dtype);
-  program_.phases.push_back({operation_, current_, Saving{stored, image(), std::move(destination)}});
+  append_phase(program_, {operation_, current_, Saving{stored, image(), std::move(destination)}});
   seal();
 }
 
@@ -285,7 +288,7 @@ void Builder::round_to(DType dtype) {
 
 // The open nodes stay as they are, for counting, and the chain goes on in copies of them, which can still round.
 void Builder::count_saturation(DType dtype) {
-  program_.phases.push_back({operation_, current_, Counting{dtype}});
+  append_phase(program_, {operation_, current_, Counting{dtype}});
   const NodeId first = first_open_;
   seal();
   for (NodeId i = first; i < first_open_; ++i) {

@@ -21,7 +21,7 @@
 namespace tamis::test {
 namespace {
 
-using reference::Place;
+using reference::Coordinates;
 
 class Objects : public OnEachDevice {
  protected:
@@ -74,7 +74,7 @@ class Objects : public OnEachDevice {
 
 TAMIS_ON_EACH_DEVICE(Objects);
 
-Array drawn(const Description& description, const std::function<double(const Place&)>& value) {
+Array drawn(const Description& description, const std::function<double(const Coordinates&)>& value) {
   Array array(description);
   for (std::int64_t i = 0; i < description.shape.count(); ++i) {
     set_sample(array, i, value(reference::place_of(description.shape, i)));
@@ -100,7 +100,7 @@ Array patches(const Shape& shape, DType dtype, Random& random) {
   const std::int64_t values = random.pick({1, 1, 2, 100});
   const double blank = random.pick({0.0, -0.0, std::numeric_limits<double>::quiet_NaN()});
   double value = 0;
-  return drawn({shape, dtype}, [&](const Place&) {
+  return drawn({shape, dtype}, [&](const Coordinates&) {
     if (!random.chance(change)) return value;
     value = static_cast<double>(random.integer(1, values)) * (values > 2 && random.chance(0.2) ? -1 : 1);
     return value = random.chance(density) ? value : blank;
@@ -122,17 +122,17 @@ TEST_P(Objects, LabelsOfPatches) {
 TEST_P(Objects, HardShapes) {
   const Description volume{Shape("zyx", {11, 9, 140}), DType::uint8};
   // Rings in every other plane, each with a gap and a step to the next.
-  const auto spiral = [](const Place& p) {
+  const auto spiral = [](const Coordinates& p) {
     const bool is_ring = p[3] % 8 == 0 || p[4] % 139 == 0;
     const std::int64_t gap = 10 + p[2] / 2 * 2;
     return p[2] % 2 == 0 ? is_ring && !(p[3] == 0 && p[4] == gap) : p[3] == 0 && p[4] == gap - 1;
   };
   // Its teeth start in the first plane, and meet only in the last.
-  const auto comb = [](const Place& p) { return p[2] == 10 || (p[3] % 2 == 0 && p[4] % 2 == 0); };
-  const auto checkerboard = [](const Place& p) { return (p[2] + p[3] + p[4]) % 2 == 0; };
+  const auto comb = [](const Coordinates& p) { return p[2] == 10 || (p[3] % 2 == 0 && p[4] % 2 == 0); };
+  const auto checkerboard = [](const Coordinates& p) { return (p[2] + p[3] + p[4]) % 2 == 0; };
   const std::vector<std::pair<Array, std::array<double, 2>>> shapes{
-      {drawn(volume, [](const Place&) { return 0; }), {0, 0}},
-      {drawn(volume, [](const Place&) { return 9; }), {1, 1}},
+      {drawn(volume, [](const Coordinates&) { return 0; }), {0, 0}},
+      {drawn(volume, [](const Coordinates&) { return 9; }), {1, 1}},
       {drawn(volume, spiral), {1, 1}},
       {drawn(volume, comb), {1, 1}},
       {drawn(volume, checkerboard), {11 * 9 * 70, 1}}};
@@ -149,7 +149,7 @@ TEST_P(Objects, HardShapes) {
 TEST_P(Objects, ThreadsJoinAnObjectThatPercolates) {
   Random random(1);
   const Array in =
-      drawn({Shape("zyx", {120, 110, 5}), DType::uint8}, [&](const Place&) { return random.chance(0.45); });
+      drawn({Shape("zyx", {120, 110, 5}), DType::uint8}, [&](const Coordinates&) { return random.chance(0.45); });
   check_labels(in, Label{.min_size = 2}, {0});
   check_table(in, Measure{random_array({in.shape(), DType::int16}, random)}, 3);
 }
@@ -170,10 +170,10 @@ TEST_P(Objects, MeasuresOfPatches) {
 // A tile of a GPU sums in 32 bits.
 TEST_P(Objects, TheLargestIntensitiesInOneObject) {
   const Shape shape("yx", {66, 260});
-  const Array labels = drawn({shape, DType::uint64}, [](const Place&) { return 0x1p63; });
+  const Array labels = drawn({shape, DType::uint64}, [](const Coordinates&) { return 0x1p63; });
   for (const DType dtype : {DType::uint16, DType::int16}) {
     const double extreme = dtype == DType::uint16 ? 65535 : -32768;
-    check_table(labels, Measure{drawn({shape, dtype}, [&](const Place&) { return extreme; })}, 1);
+    check_table(labels, Measure{drawn({shape, dtype}, [&](const Coordinates&) { return extreme; })}, 1);
   }
 }
 
@@ -191,7 +191,7 @@ TEST_P(Objects, ChannelsOfTheIntensitiesAlone) {
 }
 
 TEST_P(Objects, FractionsAreNoLabels) {
-  const Array in = drawn({Shape("x", {4}), DType::float32}, [](const Place& p) { return 0.5 * double(p[4]); });
+  const Array in = drawn({Shape("x", {4}), DType::float32}, [](const Coordinates& p) { return 0.5 * double(p[4]); });
   EXPECT_THROW(tabulated(in, {Measure{}}, 0), ArgumentError);
 }
 
@@ -206,7 +206,8 @@ TEST_P(Objects, SpotsInBlocks) {
 
 // A line through every block has the same response all along.
 TEST_P(Objects, APlateauIsOneSpot) {
-  const Array in = drawn({Shape("zyx", {9, 13, 200}), DType::uint8}, [](const Place& p) { return p[3] == 6 ? 99 : 0; });
+  const Array in =
+      drawn({Shape("zyx", {9, 13, 200}), DType::uint8}, [](const Coordinates& p) { return p[3] == 6 ? 99 : 0; });
   for (const double budget : {0, 1}) {
     const Table table = tabulated(in, {Spots{{{"y", 1.0}}, 1}}, budget);
     EXPECT_EQ(table.numbers("z"), std::vector{0.0});
@@ -224,7 +225,7 @@ class HugeObjects : public OnEachDevice {
   }
 
   /// Two planes in turn.
-  static Array stack(const Shape& shape, const std::function<double(const Place&)>& value) {
+  static Array stack(const Shape& shape, const std::function<double(const Coordinates&)>& value) {
     const Index lengths{2, shape.lengths()[1], shape.lengths()[2]};
     const Array planes = copy(drawn({shape.with_lengths(lengths), DType::uint8}, value), device());
     Array array({shape, DType::uint8}, device());
@@ -233,7 +234,7 @@ class HugeObjects : public OnEachDevice {
   }
 
   /// For an operation that looks only a little way, the last planes are those of a short stack.
-  void check_last_planes(const std::function<double(const Place&)>& value,
+  void check_last_planes(const std::function<double(const Coordinates&)>& value,
                          const std::function<Operation(const Array&)>& operation) const {
     const auto last_planes = [&](std::int64_t depth) {
       const Index lengths{depth, past_32_bits_.lengths()[1], past_32_bits_.lengths()[2]};
@@ -250,8 +251,8 @@ class HugeObjects : public OnEachDevice {
 TAMIS_ON_EACH_DEVICE(HugeObjects);
 
 TEST_P(HugeObjects, TenMillion) {
-  const Array in =
-      stack(Shape("zyx", {80, 1000, 1000}), [](const Place& p) { return p[2] == 0 && p[3] % 2 == 0 && p[4] % 2 == 0; });
+  const Array in = stack(Shape("zyx", {80, 1000, 1000}),
+                         [](const Coordinates& p) { return p[2] == 0 && p[3] % 2 == 0 && p[4] % 2 == 0; });
   const Table table = tabulate(in, {Label{3}, Measure{}}, context());
   std::vector<double> labels(10'000'000);
   std::iota(labels.begin(), labels.end(), 1);
@@ -263,7 +264,8 @@ TEST_P(HugeObjects, TenMillion) {
 
 // A rod through all planes, and after it a dot in every other.
 TEST_P(HugeObjects, PastThirtyTwoBits) {
-  const Array in = stack(past_32_bits_, [](const Place& p) { return p[3] == 1000 && (p[4] < 9 || p[4] * p[2] == 70); });
+  const Array in =
+      stack(past_32_bits_, [](const Coordinates& p) { return p[3] == 1000 && (p[4] < 9 || p[4] * p[2] == 70); });
   const Table table = tabulate(in, {Label{}, Measure{}}, context());
   ASSERT_EQ(table.rows(), 1 + 2050);
   EXPECT_EQ(table.numbers("count").front(), 9 * 4100);
@@ -272,8 +274,8 @@ TEST_P(HugeObjects, PastThirtyTwoBits) {
 }
 
 TEST_P(HugeObjects, OneObjectOfMoreSamplesThanThirtyTwoBitsCount) {
-  const Array in = stack(past_32_bits_, [](const Place& p) { return 255 - 2 * p[2]; });
-  const Array labels = stack(Shape("zyx", {4100, 1030, 1022}), [](const Place&) { return 1; });
+  const Array in = stack(past_32_bits_, [](const Coordinates& p) { return 255 - 2 * p[2]; });
+  const Array labels = stack(Shape("zyx", {4100, 1030, 1022}), [](const Coordinates&) { return 1; });
   const Table table = tabulate(labels, {Measure{in}}, context());
   const auto count = static_cast<double>(past_32_bits_.count());
   EXPECT_EQ(table.numbers("count"), std::vector{count});
@@ -282,21 +284,21 @@ TEST_P(HugeObjects, OneObjectOfMoreSamplesThanThirtyTwoBitsCount) {
   EXPECT_NEAR(table.numbers("std").at(0), 1, 1e-15);
 }
 
-bool is_on_lattice(const Place& p) { return p[2] == 0 && p[3] % 13 == 0 && p[4] % 11 == 0; }
+bool is_on_lattice(const Coordinates& p) { return p[2] == 0 && p[3] % 13 == 0 && p[4] % 11 == 0; }
 
 TEST_P(HugeObjects, DistancesPastThirtyTwoBits) {
   check_last_planes(std::not_fn(is_on_lattice), [](const Array&) { return Distance{}; });
 }
 
 TEST_P(HugeObjects, WatershedPastThirtyTwoBits) {
-  check_last_planes([](const Place& p) { return is_on_lattice(p) ? 1 + (p[3] + p[4]) % 255 : 0; },
+  check_last_planes([](const Coordinates& p) { return is_on_lattice(p) ? 1 + (p[3] + p[4]) % 255 : 0; },
                     [](const Array& in) { return Watershed{.seeds = in}; });
 }
 
 // The host goes through every object, which takes minutes on any device.
 TEST_P(HugeObjects, MoreThanLabelsHold) {
   if (!is_switched_on("TAMIS_HUGE")) GTEST_SKIP() << "Set TAMIS_HUGE=1 to run this";
-  const Array in = stack(past_32_bits_, [](const Place& p) { return 1 + (p[2] + p[3] + p[4]) % 2; });
+  const Array in = stack(past_32_bits_, [](const Coordinates& p) { return 1 + (p[2] + p[3] + p[4]) % 2; });
   try {
     apply(in, {Label{}}, context());
     FAIL();

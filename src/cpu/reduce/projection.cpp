@@ -38,7 +38,7 @@ template <class Bits>
 void project_extremes(const LineBundle& lines, const KeyCode& code, DType dtype) {
   constexpr std::int64_t size = sizeof(Bits);
   constexpr std::int64_t most = tuning::projected_bytes / size;
-  const KeyKernels& kernels = key_kernels(dtype);
+  const ReduceKeyKernels& kernels = key_kernels(dtype);
   const auto [width, stride] = lines.across;
   alignas(64) std::array<Bits, most> keys;
   alignas(64) std::array<std::byte, tuning::projected_bytes> buffer;

@@ -14,7 +14,7 @@ struct Extremes {
 };
 
 /// For samples of one size.
-struct KeyKernels {
+struct ReduceKeyKernels {
   /// Of the keys of one sample or more, NaNs included.
   Extremes (*extremes)(const KeyCode& code, const std::byte* samples, std::int64_t width);
   /// How many are numbers whose keys lie outside `keys`.
@@ -37,7 +37,7 @@ struct Slice {
 
 struct ReduceKernels {
   /// For 1, 2, 4 and 8 bytes.
-  KeyKernels by_size[4];
+  ReduceKeyKernels by_size[4];
   /// In any order, so only for integers whose sums are exact.
   PowerSums (*power_sums)(const double* values, std::int64_t width);
   /// Takes (value + rounder) - rounder off each value, and sums those parts in any order.
@@ -67,6 +67,6 @@ extern const ReduceKernels reduce_kernel_table;
 
 /// In the instruction set in use.
 const ReduceKernels& reduce_kernels();
-const KeyKernels& key_kernels(DType dtype);
+const ReduceKeyKernels& key_kernels(DType dtype);
 
 }  // namespace tamis::cpu

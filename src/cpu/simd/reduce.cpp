@@ -202,7 +202,7 @@ void keep_larger(const double* values, double place, double* largest, double* pl
 }
 
 template <class Bits>
-constexpr KeyKernels key_kernels_of{extremes<Bits>, count_outside<Bits>, lower<Bits>};
+constexpr ReduceKeyKernels key_kernels_of{extremes<Bits>, count_outside<Bits>, lower<Bits>};
 
 }  // namespace
 

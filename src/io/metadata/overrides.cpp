@@ -84,7 +84,7 @@ void change_unit(Geometry& geometry, Unit unit) {
   }
 }
 
-void set_spacing(Description& description, const PerAxis<Length>& spacing) {
+void override_spacing(Description& description, const PerAxis<Length>& spacing) {
   Geometry& geometry = description.geometry;
   std::optional<Unit> named_unit;
   for (const Axis axis : {Axis::t, Axis::c, Axis::z, Axis::y, Axis::x}) {
@@ -141,7 +141,7 @@ class OverriddenSource final : public Source {
 Description with_overrides(Description stated, const ReadOptions& options) {
   if (options.axes) stated = renamed(stated, *options.axes);
   const PerAxis<double> spacing = stated.geometry.spacing;
-  set_spacing(stated, options.spacing);
+  override_spacing(stated, options.spacing);
   const auto is_new = [&](Axis axis) { return stated.geometry.spacing[axis] != spacing[axis]; };
   stated.records = stated.records.after({.grid = std::ranges::any_of(spatial_axes, is_new), .times = is_new(Axis::t)});
   if (options.spacing[Axis::t]) unmark_bare_time(stated);

@@ -26,7 +26,7 @@ File& File::operator=(File&& other) noexcept {
 }
 
 File::~File() {
-  if (descriptor_ >= 0) close(descriptor_);
+  if (descriptor_ >= 0) ::close(descriptor_);
 }
 
 void File::write(std::int64_t offset, const void* from, std::int64_t bytes) const {
@@ -58,7 +58,7 @@ void File::reserve(std::int64_t bytes) const {
 
 void File::flush() const {
   const int copy = fcntl(descriptor_, F_DUPFD_CLOEXEC, 0);
-  if (copy < 0 || (close(copy) != 0 && errno != EINTR)) fail_system(path_, "write it", errno);
+  if (copy < 0 || (::close(copy) != 0 && errno != EINTR)) fail_system(path_, "write it", errno);
 }
 
 void File::sync() const {

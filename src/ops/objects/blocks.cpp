@@ -25,7 +25,7 @@ Blocks::Blocks(const Extents& image) : image_(image), lengths_{1, 1, image[slot_
 
 Blocks Blocks::smallest(const Extents& image) {
   Blocks blocks(image);
-  for (const Slot slot : spatial_slots) blocks.lengths_[slot] = std::min(image[slot], least_lengths[slot]);
+  for (const Slot slot : object_slots) blocks.lengths_[slot] = std::min(image[slot], least_lengths[slot]);
   return blocks;
 }
 
@@ -36,7 +36,7 @@ Blocks Blocks::fitting(const Extents& image, std::int64_t room, const Bytes& byt
            bytes(blocks) <= room;
   };
   for (const Extents& least : {ample_lengths, least_lengths}) {
-    for (const Slot slot : spatial_slots) {
+    for (const Slot slot : object_slots) {
       if (fits()) return blocks;
       std::int64_t& length = blocks.lengths_[slot];
       if (length <= least[slot]) continue;
@@ -54,7 +54,7 @@ std::int64_t Blocks::count_along(Slot slot) const { return ceil_div(image_[slot]
 
 Extents Blocks::extents(std::int64_t margin) const {
   Extents grown = lengths_;
-  for (const Slot slot : spatial_slots) grown[slot] = std::min(grown[slot] + margin, image_[slot]);
+  for (const Slot slot : object_slots) grown[slot] = std::min(grown[slot] + margin, image_[slot]);
   return grown;
 }
 
@@ -77,7 +77,8 @@ double Blocks::share_done(std::int64_t volume, std::int64_t block) const {
 
 std::int64_t Blocks::bytes_of(const Workspace* workspace, Workspace::Image image, DType dtype,
                               std::int64_t margin) const {
-  const bool is_free = workspace != nullptr && !is_cut(slot_y) && !is_cut(slot_x) && workspace->is_at_hand(image, dtype);
+  const bool is_free =
+      workspace != nullptr && !is_cut(slot_y) && !is_cut(slot_x) && workspace->is_at_hand(image, dtype);
   return is_free ? 0 : tamis::count(extents(margin)) * size_of(dtype);
 }
 

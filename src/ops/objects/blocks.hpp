@@ -9,7 +9,7 @@
 
 namespace tamis::objects {
 
-inline constexpr std::array spatial_slots{slot_z, slot_y, slot_x};
+inline constexpr std::array object_slots{slot_z, slot_y, slot_x};
 
 /// Whether the ends of a slot count as the image's edge. Those of length 1 do not, so a single plane is a 2D image.
 bool has_edge(const Extents& image, Slot slot);

@@ -137,7 +137,7 @@ class SpotSearch final : public Procedure {
   [[nodiscard]] Table table_of(const std::vector<Spot>& spots, std::span<const std::int64_t> rows_per_volume) const {
     Table table = objects::volume_columns(image_.shape, rows_per_volume);
     PerSlot<std::vector<double>> positions;
-    for (const Slot slot : objects::spatial_slots) positions[slot].resize(spots.size());
+    for (const Slot slot : objects::object_slots) positions[slot].resize(spots.size());
     for (std::size_t i = 0; i < spots.size(); ++i) {
       const std::int64_t row = spots[i].first / extents_[slot_x];
       const std::int64_t z = row / extents_[slot_y];

@@ -40,7 +40,7 @@ Stitching::Stitching(const Blocks& blocks, const Selection& selection) : blocks_
 std::int64_t Stitching::most_bytes(const Blocks& blocks) {
   const Extents extents = blocks.extents(overlap.before);
   std::int64_t layer = 0;
-  for (const Slot slot : spatial_slots) {
+  for (const Slot slot : object_slots) {
     if (blocks.is_cut(slot)) layer = std::max(layer, count(extents) / extents[slot]);
   }
   return Components::most_bytes(extents) + (std::int64_t{sizeof(Piece)} + 4) * count(extents) + 8 * layer;
@@ -49,7 +49,7 @@ std::int64_t Stitching::most_bytes(const Blocks& blocks) {
 std::vector<Piece> Stitching::survey(std::int64_t block, const Components& components) const {
   const Region own = blocks_.box(0, block);
   Faces faces{};
-  for (const Slot slot : spatial_slots) {
+  for (const Slot slot : object_slots) {
     const bool counts = has_edge(blocks_.image(), slot);
     faces.is_borrowed[slot - slot_z] = own[slot].begin > 0;
     faces.starts_at_edge[slot - slot_z] = counts && own[slot].begin == 0;
@@ -107,7 +107,7 @@ void Stitching::add(std::int64_t block, const Components& components, std::span<
   PerSlot<std::vector<std::uint32_t>> after;
   // First whether each piece is on a seam, and then its place among those of the block that are.
   std::vector<std::uint32_t> places(pieces.size());
-  for (const Slot slot : spatial_slots) {
+  for (const Slot slot : object_slots) {
     if (own[slot].begin > 0) before[slot] = pieces_in_layer(components, box, slot, box[slot].begin, workspace);
     if (own[slot].end < blocks_.image()[slot]) {
       after[slot] = pieces_in_layer(components, box, slot, box[slot].end - 1, workspace);
@@ -130,7 +130,7 @@ void Stitching::add(std::int64_t block, const Components& components, std::span<
   }
   block_starts_.push_back(seamed_.size());
 
-  for (const Slot slot : spatial_slots) {
+  for (const Slot slot : object_slots) {
     if (own[slot].begin > 0) {
       const Layer& theirs = waiting_[slot].front();
       for (std::size_t run = 0; run < theirs.seamed.size(); ++run) {

@@ -14,14 +14,14 @@ namespace tamis::reference {
 
 namespace {
 
-void add_shape(Rows& rows, const Description& image, const std::vector<std::int64_t>& samples) {
+void add_shape(ObjectRows& rows, const Description& image, const std::vector<std::int64_t>& samples) {
   const auto count = static_cast<double>(samples.size());
   std::array<double, max_rank> centre{};
-  Place least = place_of(image.shape, samples.front());
-  Place greatest = least;
+  Coordinates least = place_of(image.shape, samples.front());
+  Coordinates greatest = least;
   bool on_edge = false;
   for (const std::int64_t sample : samples) {
-    const Place place = place_of(image.shape, sample);
+    const Coordinates place = place_of(image.shape, sample);
     for (std::size_t i = 0; i < max_rank; ++i) {
       centre[i] += static_cast<double>(place[i]);
       least[i] = std::min(least[i], place[i]);
@@ -43,7 +43,8 @@ void add_shape(Rows& rows, const Description& image, const std::vector<std::int6
   rows.add("on_edge", on_edge ? 1 : 0);
 }
 
-void add_intensities(Rows& rows, const std::vector<double>& intensities, const std::vector<std::int64_t>& samples) {
+void add_intensities(ObjectRows& rows, const std::vector<double>& intensities,
+                     const std::vector<std::int64_t>& samples) {
   Sorted numbers;
   for (const std::int64_t sample : samples) {
     if (!std::isnan(intensities[sample])) numbers.push_back(intensities[sample]);
@@ -70,7 +71,7 @@ Numbers measured(const Image& image, const Measure& options) {
   const bool is_empty = objects.empty();
   if (is_empty) objects[{}] = {0};
   const std::vector<double> intensities = options.intensity.view ? load(options.intensity, shape).values : Sorted();
-  Rows rows;
+  ObjectRows rows;
   for (const auto& [key, samples] : objects) {
     rows.add_volume(shape, key.first);
     rows.add("label", key.second);

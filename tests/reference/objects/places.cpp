@@ -6,8 +6,8 @@
 
 namespace tamis::reference {
 
-Place place_of(const Shape& shape, std::int64_t sample) {
-  Place place{};
+Coordinates place_of(const Shape& shape, std::int64_t sample) {
+  Coordinates place{};
   const Axis* const axes = shape.axes().data();
   const std::int64_t* const lengths = shape.lengths().data();
   for (std::size_t i = shape.rank(); i-- > 0; sample /= lengths[i]) place[std::size_t(axes[i])] = sample % lengths[i];
@@ -15,11 +15,11 @@ Place place_of(const Shape& shape, std::int64_t sample) {
 }
 
 std::int64_t volume_of(const Shape& shape, std::int64_t sample) {
-  const Place place = place_of(shape, sample);
+  const Coordinates place = place_of(shape, sample);
   return place[0] * shape.length(Axis::c) + place[1];
 }
 
-std::int64_t sample_at(const Shape& shape, const Place& place) {
+std::int64_t sample_at(const Shape& shape, const Coordinates& place) {
   std::int64_t sample = 0;
   for (std::size_t i = 0; i < shape.rank(); ++i) {
     const std::int64_t along = place[std::size_t(shape.axes()[i])];
@@ -30,7 +30,7 @@ std::int64_t sample_at(const Shape& shape, const Place& place) {
 }
 
 bool lies_on_edge(const Shape& shape, std::int64_t sample) {
-  const Place place = place_of(shape, sample);
+  const Coordinates place = place_of(shape, sample);
   bool is_alone = true;
   for (const Axis axis : {Axis::z, Axis::y, Axis::x}) {
     const std::int64_t last = shape.length(axis) - 1;
@@ -82,7 +82,7 @@ std::vector<std::vector<std::int64_t>> connected_sets(const Shape& shape, const 
   return sets;
 }
 
-void Rows::add(const std::string& name, double value, double error) {
+void ObjectRows::add(const std::string& name, double value, double error) {
   std::vector<Column>& columns = numbers.values.columns;
   const std::size_t place = std::ranges::find(columns, name, &Column::name) - columns.begin();
   const auto append = [&](Table& table, double number) {
@@ -93,14 +93,14 @@ void Rows::add(const std::string& name, double value, double error) {
   append(numbers.errors, error);
 }
 
-void Rows::add_volume(const Shape& shape, std::int64_t volume) {
+void ObjectRows::add_volume(const Shape& shape, std::int64_t volume) {
   const auto [t, c] = std::lldiv(volume, shape.length(Axis::c));
   if (shape.has(Axis::t)) add("t", static_cast<double>(t));
   if (shape.has(Axis::c)) add("c", static_cast<double>(c));
 }
 
-void Rows::add_position(const Description& image, const std::array<double, max_rank>& position,
-                        const std::array<double, max_rank>& errors) {
+void ObjectRows::add_position(const Description& image, const std::array<double, max_rank>& position,
+                              const std::array<double, max_rank>& errors) {
   for (const bool is_in_space : {false, true}) {
     for (const Axis axis : {Axis::z, Axis::y, Axis::x}) {
       const double step = is_in_space ? image.geometry.spacing[axis].value_or(0) : 1;
@@ -111,7 +111,7 @@ void Rows::add_position(const Description& image, const std::array<double, max_r
   }
 }
 
-void Rows::clear() {
+void ObjectRows::clear() {
   for (Table* const table : {&numbers.values, &numbers.errors}) {
     for (Column& column : table->columns) column.values = std::vector<double>();
   }

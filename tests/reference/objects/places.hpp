@@ -11,13 +11,13 @@
 namespace tamis::reference {
 
 /// Along t, c, z, y and x.
-using Place = std::array<std::int64_t, max_rank>;
+using Coordinates = std::array<std::int64_t, max_rank>;
 
-Place place_of(const Shape& shape, std::int64_t sample);
+Coordinates place_of(const Shape& shape, std::int64_t sample);
 /// Counts t and then c.
 std::int64_t volume_of(const Shape& shape, std::int64_t sample);
 /// -1 outside the image.
-std::int64_t sample_at(const Shape& shape, const Place& place);
+std::int64_t sample_at(const Shape& shape, const Coordinates& place);
 bool lies_on_edge(const Shape& shape, std::int64_t sample);
 
 /// Those that differ along no more than `connectivity` spatial axes.
@@ -28,11 +28,11 @@ std::vector<std::vector<std::int64_t>> connected_sets(const Shape& shape, const 
                                                       int connectivity);
 
 /// A table that is made row by row.
-class Rows {
+class ObjectRows {
  public:
   void add(const std::string& name, double value, double error = 0);
   void add_volume(const Shape& shape, std::int64_t volume);
-  /// For an image without an orientation or a unit. Both arrays are in the order of `Place`.
+  /// For an image without an orientation or a unit. Both arrays are in the order of `Coordinates`.
   void add_position(const Description& image, const std::array<double, max_rank>& position,
                     const std::array<double, max_rank>& errors);
   /// Leaves the columns without rows.

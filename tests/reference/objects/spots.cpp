@@ -12,16 +12,16 @@ namespace tamis::reference {
 
 namespace {
 
-void add_spot(Rows& rows, const Image& response, std::int64_t sample) {
+void add_spot(ObjectRows& rows, const Image& response, std::int64_t sample) {
   const Shape& shape = response.description.shape;
-  const Place place = place_of(shape, sample);
+  const Coordinates place = place_of(shape, sample);
   const double top = response.values[sample];
   std::array<double, max_rank> position{};
   std::array<double, max_rank> errors{};
   for (std::size_t i = 2; i < max_rank; ++i) {
     position[i] = static_cast<double>(place[i]);
     if (place[i] == 0 || place[i] + 1 == shape.length(Axis(i))) continue;
-    Place beside = place;
+    Coordinates beside = place;
     --beside[i];
     const std::int64_t left = sample_at(shape, beside);
     const std::int64_t right = 2 * sample - left;
@@ -52,7 +52,7 @@ Numbers found_spots(const Image& image, const Spots& options) {
   const bool is_empty = firsts.empty();
   if (is_empty) firsts = {0};
   const std::vector<double> labels = options.within.view ? load(options.within, shape).values : std::vector<double>();
-  Rows rows;
+  ObjectRows rows;
   for (const std::int64_t sample : firsts) {
     add_spot(rows, response, sample);
     if (options.within.view) rows.add("label", labels[sample]);
