@@ -216,7 +216,8 @@ void bind_files(nb::module_& module) {
   module.def("list_series", list_file);
   module.def("read", read_file);
   module.def("write", write_file);
-  module.def("try_creating", [](nb::handle file, nb::handle image) { destination_of(file, {})(description_of(image)); });
+  module.def("try_creating",
+             [](nb::handle file, nb::handle image) { destination_of(file, {})(description_of(image)); });
   module.def("judged", [](const Samples& samples, nb::handle image) {
     const ConstView view = view_of(samples, description_of(image));
     return judged_content(view);

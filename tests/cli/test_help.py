@@ -15,6 +15,7 @@ REFERENCE = (DOCS / "reference.md").read_text()
 OPERATIONS = re.findall(r"^## `?([a-z-]+)`?$", REFERENCE, re.MULTILINE)
 COMMANDS = [*OPERATIONS, "run", "info", "preview", "devices", "completion"]
 MANUAL = DOCS / "command.md"
+VOLUMES = "membranes.tif", "nuclei.tif", "tissue.tif"
 
 
 def test_version(tamis):
@@ -38,6 +39,7 @@ def run_examples(tamis, folder, examples):
     for name, shape, dtype, options in [
         ("stack.tif", (8, 40, 48), np.uint16, ["--input-spacing", "z=1um,yx=0.25um"]),
         ("labels.tif", (8, 20, 24), np.uint8, []),
+        *((name, (8, 40, 48), np.uint8, ["--input-spacing", "z=1um,yx=0.25um"]) for name in VOLUMES),
         ("psf.tif", (5, 5, 5), np.uint8, []),
         *((name, (40, 48), np.uint8, []) for name in ("dark.tif", "flat.tif", "mask.tif")),
         ("photo.png", (30, 40, 3), np.uint8, ["--axes", "yxc"]),

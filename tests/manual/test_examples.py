@@ -42,6 +42,8 @@ def _beside_a_stack(tamis, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     np.save("stack.npy", np.random.default_rng(1).integers(0, 4096, (8, 40, 48), np.uint16))
     tamis("convert", "stack.npy", "stack.tif", "--input-spacing", "z=1um,yx=0.25um")
+    np.save("psf.npy", np.pad([[[9.0]]], 1, constant_values=1).astype(np.float32))
+    tamis("convert", "psf.npy", "psf.tif")
 
 
 def test_every_block_is_of_a_kind_that_is_run():

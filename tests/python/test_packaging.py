@@ -53,7 +53,7 @@ def install_and_use(tmp_path):
     def check(requirement, interpreter=sys.executable):
         python = tmp_path / "environment/bin/python"
         run(interpreter, "-m", "venv", "--clear", "--without-pip", "environment", cwd=tmp_path)
-        pip = sys.executable, "-m", "pip", "--python", python
+        pip = interpreter, "-m", "pip", "--python", python
         run(*pip, "install", "--no-compile", requirement, cwd=tmp_path, TMPDIR=tmp_path, CCACHE_BASEDIR=tmp_path)
         with h5py.File(tmp_path / "in.h5", "w") as file:
             file["samples"] = [[1, 2], [3, 4]]

@@ -48,7 +48,8 @@ std::string section_of(const Declaration& declaration) {
   if (!declaration.options.empty()) lines += "\n| Command | Python | Meaning |\n|---|---|---|\n";
   for (const Option& option : declaration.options) lines += row_of(declaration, option);
   if (!declaration.finding.empty()) {
-    lines += text("| `--table FILE` | `findings={}` | ", cell(declaration.finding), ". Python fills the dict instead. |\n");
+    lines +=
+        text("| `--table FILE` | `findings={}` | ", cell(declaration.finding), ". Python fills the dict instead. |\n");
   }
   lines += "\n```\n";
   for (const std::string_view example : declaration.examples) {

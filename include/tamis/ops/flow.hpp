@@ -8,8 +8,8 @@
 
 namespace tamis {
 
-/// The field u, in samples, for which in[p + u(p)] is the reference. Its axes are t, if the image has that, then c with a
-/// component for each spatial axis, and then those.
+/// The field u, in samples, for which in[p + u(p)] is the reference. Its axes are t, if the image has that, then c with
+/// a component for each spatial axis, and then those.
 struct Flow {
   static constexpr std::string_view name = "flow";
 

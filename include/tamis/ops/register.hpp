@@ -25,7 +25,8 @@ struct Register {
 
 // `register` is a keyword.
 
-inline void register_frames(const ConstView& in, const View& out, const Register& options, const Context& context = {}) {
+inline void register_frames(const ConstView& in, const View& out, const Register& options,
+                            const Context& context = {}) {
   apply(in, out, {options}, context);
 }
 

@@ -2,8 +2,8 @@
 // marking and painting go through the image; the words and the runs between them mostly stay in the cache.
 #include <cstring>
 
-#include "cuda/objects/toolkit.hpp"
 #include "cuda/objects/threads.cuh"
+#include "cuda/objects/toolkit.hpp"
 #include "plan/objects/runs.hpp"
 
 namespace tamis::cuda {
@@ -187,7 +187,7 @@ class RunComponents final : public objects::Components {
 }  // namespace
 
 std::unique_ptr<objects::Components> ObjectKernels::connect(const Window& samples, const objects::Adjacency& adjacency,
-                                                        const Workspace& workspace) const {
+                                                            const Workspace& workspace) const {
   return std::make_unique<RunComponents>(samples, adjacency, workspace);
 }
 

@@ -1,6 +1,6 @@
 // Peaks. Few samples pass the threshold, so the search is a plain read of the response.
-#include "cuda/objects/toolkit.hpp"
 #include "cuda/objects/threads.cuh"
+#include "cuda/objects/toolkit.hpp"
 #include "plan/objects/peaks.hpp"
 
 namespace tamis::cuda {
@@ -41,14 +41,14 @@ void search_peaks(const objects::PeakSearch<T>& search, const Workspace& workspa
 }  // namespace
 
 void ObjectKernels::mark_peaks(const Window& response, const objects::PeakRule& rule, const Window& mask,
-                           const Workspace& workspace) const {
+                               const Workspace& workspace) const {
   if (response.dtype == DType::float32) return search_peaks<float>({response, rule, mask}, workspace);
   search_peaks<double>({response, rule, mask}, workspace);
 }
 
 std::vector<objects::Peak> ObjectKernels::refine_peaks(const Window& response, const Window* labels,
-                                                   std::span<const std::uint32_t> indices,
-                                                   const Workspace& workspace) const {
+                                                       std::span<const std::uint32_t> indices,
+                                                       const Workspace& workspace) const {
   std::vector<objects::Peak> peaks(indices.size());
   if (peaks.empty()) return peaks;
   const std::int64_t count = std::ssize(indices);

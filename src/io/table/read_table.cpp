@@ -71,8 +71,8 @@ Table separated_table(const io::Location& location, std::string_view content) {
     TextCells row = take_row(content, separator);
     if (std::ranges::all_of(row, &std::string::empty)) continue;
     if (row.size() != names.size()) {
-      io::fail_file(location, "row ", columns.front().size() + 1, " has ", row.size(), " cells, but the first line, which must name the columns, has ",
-                    names.size());
+      io::fail_file(location, "row ", columns.front().size() + 1, " has ", row.size(),
+                    " cells, but the first line, which must name the columns, has ", names.size());
     }
     for (std::size_t i = 0; i < row.size(); ++i) columns[i].push_back(std::move(row[i]));
   }

@@ -108,7 +108,7 @@ Declarations declare_split() {
                                          "splits less",
                                          Option::Use::required),
                    dtype_option<Split>()},
-       .examples = {"mask.tif nuclei.tif --sigma 1um"},
+       .examples = {"nuclei.tif apart.tif --sigma 1um"},
        .doctest = R"(
 >>> y, x = np.ogrid[:21, :35]
 >>> pair = (np.hypot(y - 10, x - 10) < 9) | (np.hypot(y - 10, x - 24) < 9)

@@ -68,8 +68,9 @@ array([1, 1, 0, 2, 3, 3], dtype=uint32)
       declare<FillHoles>(
           plan_fill_holes,
           {.summary = "Fill the holes in a mask",
-           .details = "Gives the uint8 labels 0 where a path of zeros or NaNs leads by faces to the image's edge, and 1 "
-                      "elsewhere. An axis of length 1 has no edge, so a single plane is filled as a 2D image.",
+           .details =
+               "Gives the uint8 labels 0 where a path of zeros or NaNs leads by faces to the image's edge, and 1 "
+               "elsewhere. An axis of length 1 has no edge, so a single plane is filled as a 2D image.",
            .examples = {"mask.tif filled.tif"},
            .doctest = R"(
 >>> tamis.fill_holes(np.array([0, 1, 0, 0, 1, 0], np.uint8))

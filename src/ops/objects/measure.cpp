@@ -104,7 +104,8 @@ NodeId intensity_input(Builder& builder, SecondInput given, Description other, b
   SecondInput channel;
   channel.description = std::move(other);
   const Shape matched = match_second_input(builder, "intensity"_option, channel, by_index);
-  if (matched.has(Axis::c)) return builder.any_input("intensity"_option, given, with_length(matched, Axis::c, channels));
+  if (matched.has(Axis::c))
+    return builder.any_input("intensity"_option, given, with_length(matched, Axis::c, channels));
   std::vector lengths{channels};
   lengths.insert(lengths.end(), matched.lengths().begin(), matched.lengths().end());
   return builder.any_input("intensity"_option, given, Shape("c" + matched.letters(), lengths));
@@ -138,21 +139,21 @@ void plan(Builder& builder, const Measure& options) {
 
 Declarations declare_measure() {
   return {declare<Measure>(
-      plan, {.summary = "A table of the size, place and intensity of each label",
-             .details =
-                 "Gives a row for each label in each t and c, ascending: label, count, size (count times a sample's "
-                 "volume), the centre in samples and in space, the half-open box, and on_edge. Intensities add mean, "
-                 "std, min, max and sum, without their NaNs; where only they have channels, mean_c0 and so on.",
-             .options = {option<&Measure::intensity>("intensity", "FILE", "The image whose values are measured",
-                                                     Option::Use::positional),
-                         by_index_option<Measure>()},
-             .examples = {"mask.tif cells.csv --intensity stack.tif"},
-             .doctest = R"(
+      plan,
+      {.summary = "A table of the size, place and intensity of each label",
+       .details = "Gives a row for each label in each t and c, ascending: label, count, size (count times a sample's "
+                  "volume), the centre in samples and in space, the half-open box, and on_edge. Intensities add mean, "
+                  "std, min, max and sum, without their NaNs; where only they have channels, mean_c0 and so on.",
+       .options = {option<&Measure::intensity>("intensity", "FILE", "The image whose values are measured",
+                                               Option::Use::positional),
+                   by_index_option<Measure>()},
+       .examples = {"nuclei.tif nuclei.csv --intensity stack.tif"},
+       .doctest = R"(
 >>> table = tamis.measure(np.array([0, 7, 7, 0, 3], np.uint8), np.array([1, 10, 20, 1, 50], np.uint16))
 >>> table["label"], table["x"], table["mean"]
 (array([3, 7]), array([4. , 1.5]), array([50., 15.]))
 )",
-             .gives_table = true})};
+       .gives_table = true})};
 }
 
 }  // namespace tamis

@@ -1,8 +1,8 @@
 // Numbering the objects of a volume that is labelled block by block.
 //
 // Each block is labelled with one layer of the blocks before it. Every pair of neighbours then lies in some block, and
-// two pieces are of one object just if they share a sample. Only the pieces on such a seam are remembered. Of the others
-// it is enough to know how many there are in each *stretch*: a part of a block that is unbroken in raster order.
+// two pieces are of one object just if they share a sample. Only the pieces on such a seam are remembered. Of the
+// others it is enough to know how many there are in each *stretch*: a part of a block that is unbroken in raster order.
 #pragma once
 
 #include <cstdint>

@@ -50,7 +50,8 @@ SpaceMap map_of(const Builder& builder, const OptionName& option, Matrix rows, s
 /// transforms do not say which they have.
 SpaceMap motion_of(const Builder& builder, const LinearTransform& transform, std::optional<Unit> unit) {
   const std::size_t rank = spatial_axes_in(builder.shape()).size();
-  if (const std::size_t width = transform.rows.empty() ? 0 : transform.rows.front().size(); width > 0 && width != rank + 1) {
+  if (const std::size_t width = transform.rows.empty() ? 0 : transform.rows.front().size();
+      width > 0 && width != rank + 1) {
     builder.refuse("transform"_option, " has ", width - 1, " dimensions, but the image has ", rank, " spatial axes");
   }
   SpaceMap motion = map_of(builder, "transform"_option, transform.rows, rank, 0);
@@ -58,8 +59,9 @@ SpaceMap motion_of(const Builder& builder, const LinearTransform& transform, std
   for (MapRow& row : motion) {
     if (row.offset == 0) continue;
     if (!unit && own != Unit::mm) {
-      builder.refuse("the image is in ", name_of(own), ", and ", "transform"_option, " does not say what it is in; give ",
-                     "transform-unit"_option("mm"), " if ITK or ANTs found it from NIfTI files, and otherwise ",
+      builder.refuse("the image is in ", name_of(own), ", and ", "transform"_option,
+                     " does not say what it is in; give ", "transform-unit"_option("mm"),
+                     " if ITK or ANTs found it from NIfTI files, and otherwise ",
                      "transform-unit"_option(std::string(name_of(own))));
     }
     if (unit) row.offset = builder.in_own_unit("transform-unit"_option, {row.offset, unit}, Axis::x);
@@ -126,7 +128,8 @@ Declarations declare_affine() {
            {option<&Affine::matrix>("matrix", "FILE", "The rows (M b), over the spatial axes in the image's order",
                                     Option::Use::positional),
             option<&Affine::transform>("transform", "FILE", "A linear transform of ITK or ANTs: .tfm, .txt or .mat"),
-            option<&Affine::transform_unit>("transform-unit", "UNIT", "The unit of that transform, if the image is not in mm"),
+            option<&Affine::transform_unit>("transform-unit", "UNIT",
+                                            "The unit of that transform, if the image is not in mm"),
             option<&Affine::size>("size", "N", "The result's lengths, per axis (default the input's)"),
             option<&Affine::like>("like", "FILE", "The result has the grid of that image"),
             option<&Affine::antialias>("antialias", "", "Smooth an axis first where the map shrinks it"),

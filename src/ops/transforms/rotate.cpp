@@ -44,7 +44,8 @@ SpaceMap turn_in_samples(const Builder& builder, const Turn& turn, const std::ar
   };
   const double cosine = lean(plane[0], plane[1]);
   const double sine = std::sqrt(1 - cosine * cosine);
-  if (!(sine > same_direction)) builder.refuse("the two axes of the plane are parallel in space; check the input's header");
+  if (!(sine > same_direction))
+    builder.refuse("the two axes of the plane are parallel in space; check the input's header");
   const double aspect = spacing(plane[1]) / spacing(plane[0]);
   const double across = turn.sine / sine;
   const std::size_t first = space_index(builder, plane[0]);
@@ -72,7 +73,8 @@ SpaceMap turn_in_samples(const Builder& builder, const Turn& turn, const std::ar
 
 InSpace<double> lengths_in_space(const Shape& shape) {
   InSpace<double> lengths{};
-  std::ranges::transform(space_slots, lengths.begin(), [&](Slot slot) { return static_cast<double>(extents_of(shape)[slot]); });
+  std::ranges::transform(space_slots, lengths.begin(),
+                         [&](Slot slot) { return static_cast<double>(extents_of(shape)[slot]); });
   return lengths;
 }
 

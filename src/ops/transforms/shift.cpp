@@ -91,7 +91,8 @@ std::optional<std::vector<double>> axis_column(const Builder& builder, const Tab
   std::vector<double> numbers = table.numbers(found->name);
   const auto gap = std::ranges::find_if(numbers, [](double number) { return std::isnan(number); });
   if (gap != numbers.end()) {
-    builder.refuse("the column ", found->name, " of ", "table"_option, " has no number in row ", gap - numbers.begin() + 1);
+    builder.refuse("the column ", found->name, " of ", "table"_option, " has no number in row ",
+                   gap - numbers.begin() + 1);
   }
   if (const std::int64_t times = builder.shape().length(Axis::t); std::ssize(numbers) != times) {
     builder.refuse("table"_option, " has ", numbers.size(),
@@ -110,8 +111,7 @@ std::vector<std::size_t> rows_by_time(const Builder& builder, const Table& table
   if (!column) return rows;
   const std::vector<double>& named = *column;
   const auto is_time = [&](double t) { return t >= 0 && t < static_cast<double>(times) && t == std::floor(t); };
-  if (!std::ranges::all_of(named, is_time) ||
-      std::ssize(std::set(named.begin(), named.end())) != times) {
+  if (!std::ranges::all_of(named, is_time) || std::ssize(std::set(named.begin(), named.end())) != times) {
     builder.refuse("the column t of ", "table"_option, " must hold each of 0 to ", times - 1, " once");
   }
   for (std::size_t row = 0; row < named.size(); ++row) rows[static_cast<std::size_t>(named[row])] = row;
@@ -139,7 +139,8 @@ void shift_each(Builder& builder, const Shift& options, const Table& table, cons
     }
   }
   if (!has_shifts) {
-    builder.refuse("table"_option, " needs a column z, y or x, with the shifts in samples; its first line must name "
+    builder.refuse("table"_option,
+                   " needs a column z, y or x, with the shifts in samples; its first line must name "
                    "the columns, with no title above it");
   }
   append_remapping(builder, std::move(remapping));

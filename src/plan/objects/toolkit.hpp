@@ -93,8 +93,9 @@ class ObjectToolkit {
   virtual ~ObjectToolkit() = default;
 
   /// The result must not outlive the workspace.
-  [[nodiscard]] virtual std::unique_ptr<objects::Components> connect(const Window& samples, const objects::Adjacency& adjacency,
-                                                            const Workspace& workspace) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<objects::Components> connect(const Window& samples,
+                                                                     const objects::Adjacency& adjacency,
+                                                                     const Workspace& workspace) const = 0;
 
   /// Adds the block to the ledger. Apart from what grows with the labels, it takes up to a byte for each sample.
   /// `values` may be null.
@@ -107,8 +108,8 @@ class ObjectToolkit {
 
   /// For samples of `response`, by their index. `labels` may be null.
   [[nodiscard]] virtual std::vector<objects::Peak> refine_peaks(const Window& response, const Window* labels,
-                                                       std::span<const std::uint32_t> indices,
-                                                       const Workspace& workspace) const = 0;
+                                                                std::span<const std::uint32_t> indices,
+                                                                const Workspace& workspace) const = 0;
 };
 
 const ObjectToolkit& object_toolkit_of(const Workspace& workspace);

@@ -95,9 +95,9 @@ Image objects_apart(const Image& mask, const Split& options) {
   return reference::apply(exact_like(mask, DType::uint32, labels), {Label{}});
 }
 
-const bool has_distance =
-    define<Distance>(distances, {.cases = 100, .needs_geometry = true});
-const bool has_watershed = define<Watershed>(basins, {.draw = random_watershed, .cases = 100, .needs_exact_input = true});
+const bool has_distance = define<Distance>(distances, {.cases = 100, .needs_geometry = true});
+const bool has_watershed =
+    define<Watershed>(basins, {.draw = random_watershed, .cases = 100, .needs_exact_input = true});
 const bool has_split = define<Split>(objects_apart, {.cases = 60, .needs_geometry = true});
 
 }  // namespace
