@@ -36,7 +36,7 @@ def registered(lab: Lab, frames: Array, moves: Array, to: Array | str, axes: str
 
     def error(_result: Array) -> float:
         found: dict[str, dict[str, Array]] = {}
-        partial(run, findings=found)()
+        lab.call(tamis.Pipeline().register(to), source, axes=axes, findings=found)()
         shifts = np.stack([found["register"][axis] for axis in axes.removeprefix("t")], 1)
         return float(np.abs(shifts + moves).max() / 0.1)
 

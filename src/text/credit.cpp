@@ -14,14 +14,14 @@ std::string credit_for(std::span<const Operation> chain) {
 }
 
 Pipeline crediting_saves(Pipeline pipeline) {
-  for (std::size_t i = 0; i < pipeline.size(); ++i) {
-    for (const tamis::Option& option : declaration_of(pipeline[i]).options) {
+  for (Operation& operation : pipeline) {
+    for (const tamis::Option& option : declaration_of(operation).options) {
       if (option.kind != ValueKind::destination) continue;
-      Destination to = std::get<Destination>(option.get(pipeline[i], {}).value_or(Destination()));
+      Destination to = std::get<Destination>(option.get(operation, {}).value_or(Destination()));
       if (!to) continue;
-      const auto credited = [to = std::move(to), words = credit_for(std::span(pipeline).first(i + 1))](
+      const auto credited = [to = std::move(to), words = credit_for(std::span(pipeline.data(), &operation + 1))](
                                 const Description& image) { return to(with_made_by(image, words)); };
-      option.set(pipeline[i], Destination(credited), {});
+      option.set(operation, Destination(credited), {});
     }
   }
   return pipeline;

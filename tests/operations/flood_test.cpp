@@ -20,7 +20,7 @@ namespace {
 using Painter = std::function<double(std::int64_t z, std::int64_t y, std::int64_t x)>;
 
 Array painted(const Description& image, const Painter& paint) {
-  const Array array(image);
+  Array array(image);
   const std::int64_t rows = image.shape.length(Axis::y);
   const std::int64_t columns = image.shape.length(Axis::x);
   for (std::int64_t i = 0; i < image.shape.count(); ++i) {
@@ -75,7 +75,7 @@ class Landscape : public OnEachDevice {
   /// It agrees with the reference, and has the same bits on the CPU with other threads, and under small budgets.
   static Array check(const Array& image, const Operation& operation) {
     SCOPED_TRACE(printed(image.description()) + ": " + printed({operation}));
-    const Array result = apply(image, {operation}, context());
+    Array result = apply(image, {operation}, context());
     EXPECT_TRUE(matches(result, reference::apply(reference::load(image), {operation})));
     for (const int threads : {1, 5}) {
       if (threads == 1 && is_thinned()) continue;

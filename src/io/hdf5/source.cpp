@@ -119,7 +119,7 @@ std::unique_ptr<Source> volumes_source(std::shared_ptr<const File> file, Volumes
   return std::make_unique<DatasetsSource>(std::move(file), std::move(volumes), stored, 3, context);
 }
 
-std::unique_ptr<Source> dataset_source(std::shared_ptr<const File> file, const std::string& path,
+std::unique_ptr<Source> dataset_source(const std::shared_ptr<const File>& file, const std::string& path,
                                        Description description, const Context& context) {
   const Dataset dataset(*file, path);
   if (const auto run = dataset.find_run())

@@ -23,7 +23,7 @@ struct Volumes {
 std::unique_ptr<Source> volumes_source(std::shared_ptr<const File> file, Volumes volumes, const Context& context);
 
 /// The same for a description that has the lengths of one dataset.
-std::unique_ptr<Source> dataset_source(std::shared_ptr<const File> file, const std::string& path,
+std::unique_ptr<Source> dataset_source(const std::shared_ptr<const File>& file, const std::string& path,
                                        Description description, const Context& context);
 
 /// These give nothing for a file that is not theirs.

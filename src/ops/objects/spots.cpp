@@ -43,7 +43,7 @@ struct Spot {
       message.add(listed++ > 0 ? ", " : " ", value, " keeps ", kept);
     }
   }
-  fail<ArgumentError>(message);
+  throw ArgumentError(message.words(), message.mentions());
 }
 
 class SpotSearch final : public Procedure {

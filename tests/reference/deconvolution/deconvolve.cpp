@@ -21,7 +21,7 @@ Array odd_psf(const Array& given, bool mirrored) {
   const Shape& shape = psf.description.shape;
   Index lengths{};
   for (std::size_t i = 0; i < shape.rank(); ++i) lengths[i] = shape.lengths()[i] | 1;
-  const Array odd(Description{shape.with_lengths(lengths), DType::float64});
+  Array odd(Description{shape.with_lengths(lengths), DType::float64});
   const std::span weights(static_cast<double*>(odd.data()), odd.shape().count());
   std::ranges::fill(weights, 0.0);
   for (std::int64_t from = 0; from < shape.count(); ++from) {
