@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <utility>
 
 namespace tamis {
 
@@ -46,7 +47,14 @@ void MaskSigns::add_edge(double from, double to) {
   ++edges_;
   heights_ += std::abs(to - from);
   if (std::abs(to - from) == 1) ++unit_edges_;
-  if (values_.size() < most_values) values_.insert({from, to});
+  if (values_.size() >= most_values) return;
+  add_value(from);
+  add_value(to);
+}
+
+void MaskSigns::add_value(double value) {
+  std::optional<double>& known = known_[static_cast<std::size_t>(std::min(std::abs(value), 0x1p62)) % known_.size()];
+  if (std::exchange(known, value) != value) values_.insert(value);
 }
 
 bool MaskSigns::show_intensities() const {

@@ -1,7 +1,9 @@
 // Telling a mask from intensities by the edges in its planes.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <span>
 
@@ -19,6 +21,7 @@ class MaskSigns {
 
  private:
   void add_edge(double from, double to);
+  void add_value(double value);
 
   std::int64_t edges_ = 0;
   /// Edges between consecutive integers.
@@ -37,6 +40,8 @@ class MaskSigns {
   std::int64_t repeated_rows_ = 0;
   /// The values that meet at edges, up to a limit.
   std::set<double> values_;
+  /// Some of those by their low bits, which are much quicker to find.
+  std::array<std::optional<double>, 4096> known_{};
 };
 
 }  // namespace tamis

@@ -38,7 +38,7 @@ def test_types_and_padded_rows(tamis, reads, noise, dtype, compressed):
     np.testing.assert_array_equal(np.load("part.npy"), expected[:, 1:, 2:5, 1:4])
 
 
-@pytest.mark.parametrize("channels", [3, 4, 5])
+@pytest.mark.parametrize("channels", [2, 3, 4, 5])
 def test_channels_are_parted(reads, noise, channels):
     reads(PATH, nd2.imread(write(PATH, noise((1, 3, 21, channels), "uint16"))), "cyx")
 

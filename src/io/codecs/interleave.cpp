@@ -1,7 +1,6 @@
 #include "io/codecs/interleave.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 
 #include "core/host_copy.hpp"
@@ -24,20 +23,33 @@ std::int64_t interleave_groups(const std::byte* __restrict from, std::byte* __re
   return i;
 }
 
-/// For samples of 16 bits, in groups of a fixed size too.
+/// For samples of 16 bits. Riffling the two halves of 16 pixels four times sorts their samples by channel, with
+/// shuffles that every processor has.
 template <int channels>
 void part_row(const std::byte* from, std::byte* into, std::int64_t channel_stride, std::int64_t pixels) {
-  constexpr int lanes = 8;
+  using Eight [[gnu::vector_size(16)]] = std::uint16_t;
+  constexpr int group = 16;
   std::int64_t x = 0;
-  for (; x + lanes <= pixels; x += lanes) {
-    std::array<std::array<std::uint16_t, lanes>, channels> parted{};
-    const auto* const __restrict group = reinterpret_cast<const std::uint16_t*>(from) + x * channels;
-    for (int lane = 0; lane < lanes; ++lane) {
+  for (; x + group <= pixels; x += group) {
+    Eight deck[2 * channels];
+#pragma GCC unroll 8
+    for (int i = 0; i < 2 * channels; ++i)
+      std::memcpy(&deck[i], from + 2 * x * channels + i * sizeof(Eight), sizeof(Eight));
 #pragma GCC unroll 4
-      for (int c = 0; c < channels; ++c) parted[c][lane] = group[lane * channels + c];
+    for (int round = 0; round < 4; ++round) {
+      Eight riffled[2 * channels];
+#pragma GCC unroll 4
+      for (int i = 0; i < channels; ++i) {
+        riffled[2 * i] = __builtin_shufflevector(deck[i], deck[channels + i], 0, 8, 1, 9, 2, 10, 3, 11);
+        riffled[2 * i + 1] = __builtin_shufflevector(deck[i], deck[channels + i], 4, 12, 5, 13, 6, 14, 7, 15);
+      }
+#pragma GCC unroll 8
+      for (int i = 0; i < 2 * channels; ++i) deck[i] = riffled[i];
     }
-#pragma GCC unroll 4
-    for (int c = 0; c < channels; ++c) std::memcpy(into + c * channel_stride + 2 * x, &parted[c], 2 * lanes);
+#pragma GCC unroll 8
+    for (int i = 0; i < 2 * channels; ++i) {
+      std::memcpy(into + i / 2 * channel_stride + 2 * x + i % 2 * sizeof(Eight), &deck[i], sizeof(Eight));
+    }
   }
   for (; x < pixels; ++x) {
     for (int c = 0; c < channels; ++c) std::memcpy(into + c * channel_stride + 2 * x, from + 2 * (x * channels + c), 2);
