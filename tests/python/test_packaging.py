@@ -7,6 +7,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import zipfile
 from pathlib import Path
 
@@ -55,9 +56,10 @@ def install_and_use(tmp_path):
         run(interpreter, "-m", "venv", "--clear", "--without-pip", "environment", cwd=tmp_path)
         pip = interpreter, "-m", "pip", "--python", python
         run(*pip, "install", "--no-compile", requirement, cwd=tmp_path, TMPDIR=tmp_path, CCACHE_BASEDIR=tmp_path)
-        with h5py.File(tmp_path / "in.h5", "w") as file:
+        folder = Path(tempfile.mkdtemp(dir=tmp_path))
+        with h5py.File(folder / "in.h5", "w") as file:
             file["samples"] = [[1, 2], [3, 4]]
-        version, *libraries = run(python, "-c", USE, cwd=tmp_path).splitlines()
+        version, *libraries = run(python, "-c", USE, cwd=folder).splitlines()
         assert version == tamis.__version__
         return [Path(library) for library in libraries]
 
