@@ -75,6 +75,9 @@ template <int taps>
 struct OuterWeights {
   Vector<float> of[taps - 1];
 
+  // On Arm, the implicit one would not be compiled for the instruction set of the vectors.
+  HWY_INLINE OuterWeights() {}
+
   static HWY_INLINE OuterWeights at(const float* polynomials, const float* fractions) {
     const auto t = load<float>(fractions);
     OuterWeights weights;
