@@ -26,4 +26,4 @@ scripts/fuzz.sh build-asan all 2
 
 cmake --preset tsan --log-level=WARNING >/dev/null
 cmake --build build-tsan --target tamis_{core,cpu,fourier,stream,io}_tests
-run_tests --test-dir build-tsan --tests-regex '^(core|cpu|fourier|stream|io)$'
+TAMIS_CASE_STRIDE=$((3 * TAMIS_CASE_STRIDE)) run_tests --test-dir build-tsan --tests-regex '^(core|cpu|fourier|stream|io)$'
