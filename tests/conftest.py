@@ -1,6 +1,7 @@
 """Fixtures for every Python test."""
 
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -25,6 +26,12 @@ class Command:
         if status is not None:
             assert result.returncode == status, result.stderr
         return result
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _with_ctrl_c():
+    """A shell starts its background jobs with SIGINT ignored, which the programs under test would inherit."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
