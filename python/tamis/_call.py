@@ -12,6 +12,7 @@ import numpy as np
 
 from tamis import _foreign, _native
 from tamis._file_array import FileArray
+from tamis._files import open_lazily
 from tamis._image import Image, as_image, check_renaming, describe, image_of
 from tamis._keywords import refuse_unknown
 from tamis._libraries import Library, is_instance, library_of
@@ -54,16 +55,13 @@ def apply(data: Any, name: str, options: dict[str, Any], call: Mapping[str, Any]
 
 def run(planner: Planner, data: Any, call: Mapping[str, Any], counts_saturated: bool = True) -> Any:
     """The planner's steps applied to an array, an image or a file."""
+    run_now = _run_with_operands if planner.has_operands else _run_now
     if type(data) is np.ndarray and planner.is_resolved and "progress" not in call:
-        return (_run_with_operands if planner.has_operands else _run_now)(planner, data, None, call, counts_saturated)[
-            0
-        ]
+        return run_now(planner, data, None, call, counts_saturated)[0]
 
     if is_path(data):
-        file = FileArray(
-            data, {name: call.get(name) for name in ("axes", "input_spacing", "labels", *Limits.__annotations__)}
-        )
-        data = image_of(file, file.description)
+        names = "axes", "input_spacing", "labels", *Limits.__annotations__
+        data = open_lazily(data, {name: call.get(name) for name in names})
         call = {**call, "axes": None, "input_spacing": None, "labels": None}
     elif isinstance(data, Image):
         check_renaming(data, call.get("axes"))
@@ -78,7 +76,6 @@ def run(planner: Planner, data: Any, call: Mapping[str, Any], counts_saturated: 
         result, plan, output = run_lazily(planner, Image(array) if image is None else image, call)
     else:
         with reporting(call.get("progress")):
-            run_now = _run_with_operands if planner.has_operands else _run_now
             result, plan, output = run_now(planner, array, image, call, counts_saturated)
     if image is None or plan.gives_table:
         return result

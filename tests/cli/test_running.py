@@ -98,10 +98,7 @@ def start_long_job(tamis_path, tmp_path):
 
     def start(stderr, *options):
         words = [tamis_path, *line.split(), "--overwrite", "--memory", "64M", "--device", "cpu", *options]
-        # A test run in the background inherits an ignored SIGINT.
-        job = subprocess.Popen(
-            words, cwd=tmp_path, stderr=stderr, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-        )
+        job = subprocess.Popen(words, cwd=tmp_path, stderr=stderr)
         started.append(job)
         return job
 
