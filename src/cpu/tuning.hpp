@@ -11,6 +11,8 @@ inline constexpr std::int64_t chunk_taps = 64;
 inline constexpr std::int64_t chunk_rows = 32;
 /// ... up to this many taps. Longer windows are summed in float64.
 inline constexpr std::int64_t float_taps = 2048;
+/// Longer filters go by moments if they are smooth, and then cost as much as this many taps.
+inline constexpr std::int64_t smooth_work = 72;
 /// Symmetric filters have unrolled kernels up to here, while the registers hold their weights. AVX-512 has twice as
 /// many.
 constexpr int folded_radius(std::int64_t lanes) { return lanes < 16 ? 16 : 24; }
@@ -64,6 +66,7 @@ inline constexpr std::int64_t kept_slices = 48;
 /// takes 1.5 times as long without. Across slices, the next row of each is wanted.
 inline constexpr std::int64_t row_ahead = 512;
 inline constexpr std::int64_t slice_ahead = 2048;
+inline constexpr std::int64_t smooth_ahead = 64;
 inline constexpr std::int64_t copy_ahead = 1024;
 /// A larger output would leave the caches anyway. Bypassing them saves reading it: 40% of the time of a pad.
 inline constexpr std::int64_t streamed_bytes = 32 << 20;

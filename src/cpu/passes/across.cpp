@@ -35,7 +35,9 @@ Across::Across(const Setup& setup, const LinePass& pass, Stage& source, Reader* 
   };
   ring_ = grid(capacity_);
   constant_ = grid(pass.border() == Border::constant ? 1 : 0);
-  means_ = grid(pass.run() > 0 ? advance_ : 0);
+  waiting_ = grid(pass.run() > 0 ? advance_ : 0);
+  carried_.step = pass.carried_bytes(most[pixels] * setup.layout.channels);
+  carried_.data = arena.take(depth_ * carried_.step);
   table_ = arena.take<const std::byte*>(inputs);
 }
 
@@ -142,7 +144,7 @@ void Across::compute(Interval outputs, Interval others, const RowBuffer& buffer)
     pass_.apply(
         outputs, in,
         {buffer.data + (i - others.begin) * buffer.steps[other_], buffer.steps[along_], buffer.streamed, buffer.type},
-        width_);
+        width_, {carried_.data + (i - others_.begin) * carried_.step, run_.size() > 0 && run_.end == outputs.begin});
   }
 }
 
@@ -166,11 +168,12 @@ void Across::produce(const Part& part, const RowBuffer& buffer) {
   }
   for (std::int64_t i = outputs.begin; i < outputs.end; ++i) {
     if (!run_.contains(i)) {
-      run_ = {i, std::min(round_up(i + 1, pass_.run()), box_[along_].end)};
-      compute(run_, others_, buffer_on(means_, 0, others_.begin));
+      const Interval next{i, std::min(round_up(i + 1, pass_.run()), box_[along_].end)};
+      compute(next, others_, buffer_on(waiting_, 0, others_.begin));
+      run_ = next;
     }
     for (std::int64_t j = others.begin; j < others.end; ++j) {
-      setup_.kernels.copy(buffer_on(means_, i - run_.begin, j).data,
+      setup_.kernels.copy(buffer_on(waiting_, i - run_.begin, j).data,
                           buffer_at(i).data + (j - others.begin) * buffer.steps[other_],
                           width_ * size_of(setup_.work_type));
     }

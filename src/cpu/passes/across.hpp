@@ -48,8 +48,10 @@ class Across final : public Stage {
   std::int64_t depth_;
   RowGrid ring_;
   RowGrid constant_;
-  /// A run of means, waiting to be asked for.
-  RowGrid means_;
+  /// A run of outputs, waiting to be asked for.
+  RowGrid waiting_;
+  /// For each index along the other direction.
+  RowGrid carried_;
   /// Where each input of the tile lies, once it is fetched.
   const std::byte** table_;
 

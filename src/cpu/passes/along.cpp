@@ -149,6 +149,7 @@ AlongTransposed::AlongTransposed(const Setup& setup, const LinePass& pass, Stage
   columns_ = arena.take(given * column_bytes_);
   constant_ = arena.take(column_bytes_);
   results_ = arena.take(std::min(segment_, most[pixels]) * column_bytes_);
+  carried_ = arena.take(pass.carried_bytes(group_ * setup.layout.channels));
   table_ = arena.take<const std::byte*>(inputs);
   in_rows_ = arena.take<const std::byte*>(group_);
   out_rows_ = arena.take<std::byte*>(group_);
@@ -172,8 +173,8 @@ void AlongTransposed::transform(const std::byte* const* in, std::byte* const* ou
   for (std::int64_t begin = outputs_.begin; begin < outputs_.end;) {
     const std::int64_t phase = pass_.run() > 0 ? begin % pass_.run() : 0;
     const Interval some{begin, std::min(begin - phase + segment_, outputs_.end)};
-    pass_.apply(some, {table_ + (pass_.reach(some).begin - reach_.begin)}, {results_, column_bytes_},
-                group_ * channels);
+    pass_.apply(some, {table_ + (pass_.reach(some).begin - reach_.begin)}, {results_, column_bytes_}, group_ * channels,
+                {carried_, begin > outputs_.begin});
     setup_.kernels.to_rows(results_, group_, out, (begin - outputs_.begin) * setup_.pixel_bytes(),
                            some.size() * channels);
     begin = some.end;

@@ -73,6 +73,7 @@ class AlongTransposed final : public Stage {
   std::byte* columns_;
   std::byte* constant_;
   std::byte* results_;
+  std::byte* carried_;
   /// The column of each input of the tile.
   const std::byte** table_;
   const std::byte** in_rows_;

@@ -35,7 +35,9 @@ LinePass::LinePass(std::shared_ptr<const Pass> pass, Slot slot, std::int64_t len
              std::equal(weights.begin(), weights.begin() + radius, weights.rend() - (2 * radius + 1));
   };
   if (const auto* filter = std::get_if<Filter>(&pass_->rule)) {
-    take(filter->weights);
+    smooth_ = SmoothSums::of(*filter, work_type);
+    run_ = smooth_ ? smooth_->block() : 0;
+    if (!smooth_) take(filter->weights);
   } else if (resampling_ != nullptr) {
     if (work_type != DType::float64) take(resampling_->weights);
     const auto& first = resampling_->first;
@@ -53,6 +55,8 @@ LinePass::LinePass(std::shared_ptr<const Pass> pass, Slot slot, std::int64_t len
     stays_near_ = work_type == DType::float32 && reach({0, 1}).end > 0 && first.back() < length;
   } else if (taps_ <= tuning::filtered_mean) {
     take(std::vector(taps_, 1 / static_cast<double>(taps_)));
+  } else {
+    run_ = taps_;
   }
 }
 
@@ -68,7 +72,8 @@ std::int64_t LinePass::inputs_for(std::int64_t outputs) const {
   return static_cast<std::int64_t>(std::ceil(step_ * static_cast<double>(outputs - 1) + jitter_)) + taps_;
 }
 
-void LinePass::apply(Interval outputs, RowTable in, Rows out, std::int64_t width) const {
+void LinePass::apply(Interval outputs, RowTable in, Rows out, std::int64_t width, Carried carried) const {
+  if (smooth_) return smooth_->apply(outputs, in, out, width, carried);
   if (run() > 0) return kernels_->average(taps_, outputs.begin % taps_, in, out, outputs.size(), width);
   kernels_->weigh(weights(outputs.begin), in, out, outputs.size(), width);
 }

@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "cpu/passes/smooth_sums.hpp"
 #include "cpu/rows/row_kernels.hpp"
 #include "cpu/tuning.hpp"
 #include "plan/steps/step.hpp"
@@ -27,9 +28,13 @@ class LinePass {
   [[nodiscard]] double constant() const { return constant_; }
   [[nodiscard]] std::int64_t taps() const { return taps_; }
 
-  /// For a mean by running sums, the outputs that are best computed together: those between multiples of this.
-  /// Otherwise 0.
-  [[nodiscard]] std::int64_t run() const { return weights_.empty() && resampling_ == nullptr ? taps_ : 0; }
+  /// For a mean by running sums or a smooth filter, the outputs that are best computed together: those between
+  /// multiples of this. Otherwise 0.
+  [[nodiscard]] std::int64_t run() const { return run_; }
+  /// The multiply-adds that take as long as one output.
+  [[nodiscard]] std::int64_t work() const {
+    return smooth_ ? tuning::smooth_work : run_ > 0 ? tuning::filtered_mean : taps_;
+  }
   /// Whether every output has the same weights, which `weights` then gives.
   [[nodiscard]] bool is_filter() const { return !weights_.empty() && resampling_ == nullptr; }
   [[nodiscard]] bool is_resampling() const { return resampling_ != nullptr; }
@@ -49,8 +54,13 @@ class LinePass {
   /// The most inputs from the start of a window to that of the next, and at least 1.
   [[nodiscard]] std::int64_t longest_step() const { return longest_step_; }
 
+  /// The bytes of `Carried` for rows of that many samples.
+  [[nodiscard]] std::int64_t carried_bytes(std::int64_t width) const {
+    return smooth_ ? smooth_->carried_bytes(round_up(width, kernels_->lanes)) : 0;
+  }
+
   /// Makes a row for each output from the rows of their reach.
-  void apply(Interval outputs, RowTable in, Rows out, std::int64_t width) const;
+  void apply(Interval outputs, RowTable in, Rows out, std::int64_t width, Carried carried) const;
 
  private:
   std::shared_ptr<const Pass> pass_;
@@ -61,14 +71,16 @@ class LinePass {
   std::int64_t sample_bytes_;
   double constant_;
   std::int64_t taps_;
+  std::int64_t run_ = 0;
   bool folds_ = false;
   bool stays_near_ = false;
   double step_ = 1;
   std::int64_t longest_step_ = 1;
   /// How far the windows stray from an even step.
   double jitter_ = 0;
-  /// In the working type. Empty for running sums, and for a table that is in that type already.
+  /// In the working type. Empty where there are runs, and for a table that is in that type already.
   std::vector<std::byte> weights_;
+  std::shared_ptr<const SmoothSums> smooth_;
 };
 
 }  // namespace tamis::cpu

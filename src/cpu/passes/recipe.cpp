@@ -30,6 +30,12 @@ bool has_exact_sums(const Step& step) {
          tuning::exact_pieces * summable_columns(dtype, taps_of(*passes->along[slot_y]));
 }
 
+bool float_suffices(const Pass& pass) {
+  if (taps_of(pass) <= tuning::float_taps) return true;
+  const auto* const filter = std::get_if<Filter>(&pass.rule);
+  return filter != nullptr && SmoothSums::of(*filter, DType::float32) != nullptr;
+}
+
 RowKernels::Join join_for(Combination::Kind kind, const RowKernels& kernels) {
   if (kind == Combination::Kind::difference) return kernels.subtract;
   return kind == Combination::Kind::sum ? kernels.add : kernels.magnitude;
@@ -58,7 +64,7 @@ Recipe::Recipe(const Step& step) : work_type(step.work_type) {
   const std::vector<Passes> all = combination ? terms_of(*combination) : std::vector{std::get<Passes>(step.rule)};
   for (const Passes& passes : all) {
     for (const auto& pass : passes.along) {
-      if (pass && taps_of(*pass) > tuning::float_taps) work_type = DType::float64;
+      if (pass && !float_suffices(*pass)) work_type = DType::float64;
     }
   }
   if (combination != nullptr) join = join_for(combination->kind, row_kernels_for(work_type));

@@ -18,7 +18,7 @@ Tiler::Tiler(const Recipe& recipe) : recipe_(recipe) {
       steps_[slot] = std::max(step, 1.0);
       halos_[slot] = std::max(halos_[slot], static_cast<double>(pass->taps()) / step - 1);
       taps_[slot] = std::max(taps_[slot], pass->taps());
-      work_ += samples * static_cast<double>(pass->run() > 0 ? tuning::filtered_mean : pass->taps());
+      work_ += samples * static_cast<double>(pass->work());
       samples *= step;
     }
     work_ += (1 + samples) * tuning::sample_work;

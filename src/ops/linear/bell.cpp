@@ -85,6 +85,7 @@ Filter gaussian_filter(const Builder& builder, Axis axis, Border border, double 
   const double divisor = bell.order == 0 ? std::accumulate(weights.begin(), weights.end(), 0.0)
                                          : Bell{bell.sigma, 0}(-radius, radius, 1) * std::pow(bell.sigma, bell.order);
   for (double& weight : weights) weight /= divisor;
+  filter.is_smooth = true;
   return filter;
 }
 

@@ -20,6 +20,8 @@ namespace tamis {
 struct Filter {
   std::vector<double> weights;
   std::int64_t anchor = 0;
+  /// A hint for estimates of time: if it is long, engines are likely to sum it by moments (smooth_terms.hpp).
+  bool is_smooth = false;
 };
 
 /// out[i] = the mean of in[i - anchor] ... in[i - anchor + size - 1], with 0 <= anchor < size <= 2n + 1.
