@@ -13,13 +13,28 @@ namespace tamis::cpu {
 
 namespace {
 
+/// The shifts of a row in each trip, if the fewest trips that cover `length` share them evenly.
+std::int64_t even_shifts(std::int64_t length) {
+  const auto trips = [&](std::int64_t shifts) {
+    int count = 0;
+    for (std::int64_t run = 1; run < length; run *= shifts) ++count;
+    return count;
+  };
+  std::int64_t shifts = 2;
+  while (trips(shifts) > trips(tuning::direct_shifts)) ++shifts;
+  return shifts;
+}
+
 /// Rows stream through a ring as long as the box. Across them, a window is the end of one block of rows and the start
 /// of the next, so three comparisons serve any length (van Herk, 1992). Along a row, each trip through the first cache
 /// makes the run that an entry stands for several times as long.
 class BoxExtremum final : public RankKernel {
  public:
   explicit BoxExtremum(const Step& step)
-      : RankKernel(step), across_(longest_across(rank())), height_(rank().size[across_]) {}
+      : RankKernel(step),
+        across_(longest_across(rank())),
+        height_(rank().size[across_]),
+        shifts_(even_shifts(rank().size[slot_x])) {}
 
  private:
   using Sources = std::array<const std::byte*, tuning::direct_extremum>;
@@ -42,7 +57,7 @@ class BoxExtremum final : public RankKernel {
     const std::int64_t length = rank().size[slot_x];
     tile.load_row(position, length == 1 ? to : line);
     for (std::int64_t run = 1; run < length;) {
-      const std::int64_t shifts = std::min(ceil_div(length, run), tuning::direct_extremum);
+      const std::int64_t shifts = std::min(ceil_div(length, run), shifts_);
       Sources sources{};
       for (std::int64_t i = 0; i < shifts; ++i) {
         sources[i] = line + std::min(i * run, length - run) * tile.channels * key_bytes_;
@@ -67,7 +82,7 @@ class BoxExtremum final : public RankKernel {
     const std::byte* start = nullptr;
     for (std::int64_t j = 0, i = 0; j < tile.inputs[across_]; ++j, i = i + 1 < height_ ? i + 1 : 0) {
       position[across_] = j + 1;
-      const std::byte* const next = j + 1 < tile.inputs[across_] ? tile.input_ahead(position) : nullptr;
+      const std::byte* const next = j + 1 < tile.inputs[across_] ? tile.inner_samples(position) : nullptr;
       position[across_] = j;
       load_along(tile, position, ring(height_ + 2), ring(i), next);
       position[across_] = j - height_ + 1;
@@ -95,6 +110,7 @@ class BoxExtremum final : public RankKernel {
 
   Slot across_;
   std::int64_t height_;
+  std::int64_t shifts_;
 };
 
 /// See `Doubling`.

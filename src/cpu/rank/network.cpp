@@ -73,14 +73,12 @@ class RowFeed {
     return {begin, end_};
   }
 
-  /// The next rows in the array. Where there is none, it gives one that is in the cache.
+  /// The next rows in the array, to be prefetched. Where there are none, it gives one that is in the cache.
   void list_ahead(std::span<const std::byte*> rows) const {
-    Extents position = next_;
-    bool has_more = has_more_;
-    for (const std::byte*& row : rows) {
-      row = has_more ? tile_.input_ahead(position) : nullptr;
-      if (row == nullptr) row = end_;
-      has_more = has_more && next_line(position, tile_.inputs, slot_x);
+    const std::byte* row = has_more_ ? tile_.inner_samples(next_) : nullptr;
+    const std::int64_t pitch = row != nullptr ? tile_.input_pitch() : 0;
+    for (std::int64_t i = 0; i < std::ssize(rows); ++i) {
+      rows[i] = row != nullptr && next_[slot_y] + i < tile_.inputs[slot_y] ? row + i * pitch : end_;
     }
   }
 
@@ -200,15 +198,14 @@ class NetworkPercentile final : public RankKernel {
       const std::int64_t first = position[across_] *= shape_.outputs;
       const std::int64_t outputs = std::min<std::int64_t>(shape_.outputs, tile.outputs[across_] - first);
       // Outputs past the tile repeat its last slice, and are not stored.
+      const std::byte* const corner = memory + tile.offset_bytes(position);
       for (std::int64_t i = 0; i < std::ssize(slices); ++i) {
-        position[across_] = first + std::min(i, outputs + shape_.slices - 2);
-        slices[i] = memory + tile.offset_bytes(position);
+        slices[i] = corner + std::min(i, outputs + shape_.slices - 2) * tile.strides[across_] * key_bytes_;
       }
       const std::span<const std::byte> fresh = feed.load_up_to(slices.back() + last_offset);
       has_nan |=
           !is_integer(step_.out_type) && kernels_.exceeds(fresh.data(), std::ssize(fresh) / key_bytes_, code_.last);
       feed.list_ahead(ahead);
-      position[across_] = first;
       if (std::byte* const direct = outputs == shape_.outputs ? tile.direct_row(position) : nullptr) {
         NetworkRows in_array = rows;
         in_array.out = direct;

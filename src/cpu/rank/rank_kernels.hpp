@@ -53,10 +53,10 @@ struct KeyKernels {
   /// much of `ahead`, unless that is null: memory cannot keep up with more.
   void (*largest)(const std::byte* const* rows, std::int64_t count, std::byte* out, std::int64_t width,
                   const std::byte* ahead);
-  /// The same as samples, of a code that only flips bits. It writes no more than the row, which is at least
+  /// The same as samples. It writes no more than the row, which is at least
   /// `rank_slack` long, and if it `streams` lies in whole pieces of 16 bytes.
   void (*store_largest)(const std::byte* const* rows, std::int64_t count, std::byte* out, std::int64_t width,
-                        const std::byte* ahead, std::uint64_t flip, bool streams);
+                        const std::byte* ahead, const KeyCode& code, bool streams);
   /// These work in blocks, but stay within a row that is `rank_slack` long. The medians, of 3 slices of 3 samples, 5 of
   /// 5 and 3 of 9, need no program and may be null.
   Select run_program;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
-#include <numeric>
 #include <utility>
 
 #include "cpu/rank/tuning.hpp"
@@ -43,17 +42,6 @@ RankLayout::RankLayout(const Rank& rank, const Extents& tile, std::int64_t key_b
   }
 }
 
-std::int64_t RankLayout::offset_bytes(const Extents& position) const {
-  return size * std::inner_product(position.begin(), position.end(), strides.begin(), std::int64_t{0});
-}
-
-bool next_line(Extents& position, const Extents& box, Slot held) {
-  for (std::size_t slot = slot_count; slot-- > 0; position[slot] = 0) {
-    if (slot != held && ++position[slot] < box[slot]) return true;
-  }
-  return false;
-}
-
 void for_each_line(const Extents& box, Slot held, const std::function<void(const Extents&)>& visit) {
   Extents position{};
   for (bool is_inside = true; is_inside; is_inside = next_line(position, box, held)) visit(position);
@@ -69,12 +57,20 @@ RankTile::RankTile(const Step& step, const KeyKernels& kernels, const KeyCode& c
       out_(out),
       region_(region),
       spare_(spare),
+      first_output_(out.at(output_at({}))),
       is_dense_(has_dense_rows(out, channels)),
       streams_(is_dense_ && is_streamed(out) && width() * size >= tuning::rank_streamed_row) {
-  const std::int64_t first = input_at({})[slot_x];
-  if (in.dtype == out.dtype && has_dense_rows(in, channels)) {
-    inner_ = {std::max<std::int64_t>(first, 0), std::min(first + inputs[slot_x], step.in_extents[slot_x])};
+  if (in.dtype != out.dtype || !has_dense_rows(in, channels)) return;
+  const Extents first = input_at({});
+  Region inner;
+  for (const Slot slot : all_slots) {
+    const Interval inside{std::max<std::int64_t>(first[slot], 0),
+                          std::min(first[slot] + inputs[slot], step.in_extents[slot])};
+    if (inside.size() <= 0) return;
+    inner[slot] = {inside.begin - first[slot], inside.end - first[slot]};
+    first_inner_ += (in.spans[slot].local(inside.begin) - (slot == slot_x ? 0 : inner[slot].begin)) * in.strides[slot];
   }
+  inner_ = inner;
 }
 
 Extents RankTile::output_at(const Extents& position) const {
@@ -89,83 +85,68 @@ Extents RankTile::input_at(const Extents& position) const {
   return start;
 }
 
-const std::byte* RankTile::inner_samples(const Extents& start) const {
-  if (inner_.size() <= 0) return nullptr;
-  const Window& in = source_.window;
-  std::int64_t offset = 0;
-  for (const Slot slot : all_slots) {
-    const std::int64_t index = slot == slot_x ? inner_.begin : start[slot];
-    if (!Interval{0, source_.extents[slot]}.contains(index)) return nullptr;
-    offset += in.spans[slot].local(index) * in.strides[slot];
-  }
-  return in.data + offset * size;
-}
-
-const std::byte* RankTile::input_ahead(const Extents& position) const { return inner_samples(input_at(position)); }
-
 std::byte* RankTile::direct_row(const Extents& position) const {
   const bool is_direct = is_dense_ && !streams_ && !changes_bits(code_) && width() * size >= rank_slack;
-  return is_direct ? out_.at(output_at(position)) : nullptr;
+  return is_direct ? output_row(position) : nullptr;
 }
 
-void RankTile::load_extended(Extents start, Interval along, std::byte* to) const {
+void RankTile::load_extended(const Extents& position, Interval along, std::byte* row) const {
   if (along.size() == 0) return;
-  start[slot_x] = along.begin;
+  Extents start = input_at(position);
+  start[slot_x] += along.begin;
+  std::byte* const to = row + along.begin * channels * size;
   source_.load(start, slot_x, along.size(), channels, to, out_.dtype);
   if (changes_bits(code_)) kernels_.encode(to, to, along.size() * channels, code_);
 }
 
 void RankTile::load_row(const Extents& position, std::byte* to) const {
-  const Extents start = input_at(position);
-  const Interval all{start[slot_x], start[slot_x] + inputs[slot_x]};
-  const std::byte* const inner = inner_samples(start);
-  if (inner == nullptr) return load_extended(start, all, to);
+  const std::byte* const samples = inner_samples(position);
+  if (samples == nullptr) return load_extended(position, {0, inputs[slot_x]}, to);
+  const Interval inner = inner_[slot_x];
   const std::int64_t pixel = channels * size;
-  const auto place = [&](std::int64_t x) { return to + (x - all.begin) * pixel; };
   if (changes_bits(code_)) {
-    kernels_.encode(inner, place(inner_.begin), inner_.size() * channels, code_);
+    kernels_.encode(samples, to + inner.begin * pixel, inner.size() * channels, code_);
   } else {
-    row_kernels_for(DType::float32).copy(inner, place(inner_.begin), inner_.size() * pixel);
+    rows_.copy(samples, to + inner.begin * pixel, inner.size() * pixel);
   }
   const auto load_margin = [&](Interval margin, std::int64_t edge) {
     // The general way takes as long as the filter on a row of some hundred samples.
-    if (rank_.border[slot_x] != Border::replicate) return load_extended(start, margin, place(margin.begin));
-    if (margin.size() > 0) copy_items(place(edge), 0, place(margin.begin), pixel, margin.size(), pixel);
+    if (rank_.border[slot_x] != Border::replicate) return load_extended(position, margin, to);
+    if (margin.size() > 0) copy_items(to + edge * pixel, 0, to + margin.begin * pixel, pixel, margin.size(), pixel);
   };
-  load_margin({all.begin, inner_.begin}, inner_.begin);
-  load_margin({inner_.end, all.end}, inner_.end - 1);
+  load_margin({0, inner.begin}, inner.begin);
+  load_margin({inner.end, inputs[slot_x]}, inner.end - 1);
 }
 
 void RankTile::load(std::byte* to) const {
   // The processor does not foresee short rows.
-  const std::int64_t bytes = inner_.size() * channels * size;
+  const std::int64_t bytes = inner_[slot_x].size() * channels * size;
   for_each_line(inputs, slot_x, [&](const Extents& position) {
     Extents later = position;
     later[slot_y] += tuning::rank_rows_ahead;
     const bool looks_ahead = bytes <= tuning::rank_short_row && later[slot_y] < inputs[slot_y];
-    if (const std::byte* const row = looks_ahead ? input_ahead(later) : nullptr) prefetch_bytes(row, bytes);
+    if (const std::byte* const row = looks_ahead ? inner_samples(later) : nullptr) prefetch_bytes(row, bytes);
     load_row(position, to + offset_bytes(position));
   });
 }
 
 void RankTile::store_row(const Extents& position, const std::byte* keys) const {
-  const Extents start = output_at(position);
   if (changes_bits(code_)) {
-    if (is_dense_ && !streams_) return kernels_.decode(keys, out_.at(start), width(), code_);
+    if (is_dense_ && !streams_) return kernels_.decode(keys, output_row(position), width(), code_);
     kernels_.decode(keys, spare_, width(), code_);
     keys = spare_;
   }
-  if (streams_) return row_kernels_for(DType::float32).stream(keys, out_.at(start), width() * size);
-  store_at(keys, out_.dtype, out_, start, slot_x, outputs[slot_x], channels);
+  if (streams_) return rows_.stream(keys, output_row(position), width() * size);
+  store_at(keys, out_.dtype, out_, output_at(position), slot_x, outputs[slot_x], channels);
 }
 
 void RankTile::store_largest(const Extents& position, std::span<const std::byte* const> rows, std::byte* room,
                              const std::byte* ahead) const {
   const std::int64_t bytes = width() * size;
-  std::byte* const to = out_.at(output_at(position));
+  std::byte* const to = output_row(position);
   const bool is_in_pieces = (reinterpret_cast<std::intptr_t>(to) | bytes) % 16 == 0;
-  if (is_dense_ && code_.bias == 0 && bytes >= rank_slack && (is_in_pieces || !streams_)) {
-    return kernels_.store_largest(rows.data(), std::ssize(rows), to, width(), ahead, code_.flip, streams_);
+  if (is_dense_ && bytes >= rank_slack && (is_in_pieces || !streams_)) {
+    return kernels_.store_largest(rows.data(), std::ssize(rows), to, width(), ahead, code_, streams_);
   }
   kernels_.largest(rows.data(), std::ssize(rows), room, width(), ahead);
   store_row(position, room);

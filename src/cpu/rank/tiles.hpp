@@ -16,12 +16,17 @@
 
 namespace tamis::cpu {
 
+/// Rows can be so short that finding them would take longer than filtering them, were this a call or a loop.
+inline std::int64_t dot(const Extents& a, const Extents& b) {
+  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3] + a[4] * b[4];
+}
+
 /// How a tile lies in scratch. Positions count from its first corner.
 struct RankLayout {
   /// The channels of `tile` are interleaved, unless the window spans channels.
   RankLayout(const Rank& rank, const Extents& tile, std::int64_t key_bytes);
 
-  [[nodiscard]] std::int64_t offset_bytes(const Extents& position) const;
+  [[nodiscard]] std::int64_t offset_bytes(const Extents& position) const { return size * dot(position, strides); }
   /// The samples in a row of outputs, and in all the inputs.
   [[nodiscard]] std::int64_t width() const { return outputs[slot_x] * channels; }
   [[nodiscard]] std::int64_t samples() const { return count(inputs) * channels; }
@@ -41,7 +46,12 @@ struct RankLayout {
 /// Calls `visit` with each position in a box, with x fastest, that is 0 along the slot `held`.
 void for_each_line(const Extents& box, Slot held, const std::function<void(const Extents&)>& visit);
 /// Moves on in that order, and says whether the box had another position.
-bool next_line(Extents& position, const Extents& box, Slot held);
+inline bool next_line(Extents& position, const Extents& box, Slot held) {
+  for (std::size_t slot = slot_count; slot-- > 0; position[slot] = 0) {
+    if (slot != held && ++position[slot] < box[slot]) return true;
+  }
+  return false;
+}
 
 /// A tile under way: it loads samples as keys, and stores keys as samples.
 class RankTile : public RankLayout {
@@ -50,8 +60,13 @@ class RankTile : public RankLayout {
   RankTile(const Step& step, const KeyKernels& kernels, const KeyCode& code, const Window& in, const Window& out,
            const Region& region, std::byte* spare);
 
-  /// Where a row will be read from, or null if it is not worth prefetching.
-  [[nodiscard]] const std::byte* input_ahead(const Extents& position) const;
+  /// Where the part of a row is that lies in the array. Null unless its samples are dense and need no converting.
+  [[nodiscard]] const std::byte* inner_samples(const Extents& position) const {
+    const auto has = [&](Slot slot) { return inner_[slot].contains(position[slot]); };
+    if (!(has(slot_y) && has(slot_z) && has(slot_c) && has(slot_t))) return nullptr;
+    return source_.window.data + (first_inner_ + dot(position, source_.window.strides)) * size;
+  }
+  [[nodiscard]] std::int64_t input_pitch() const { return source_.window.strides[slot_y] * size; }
   /// Where a kernel may put a row of keys itself, or null if it needs `store_row`.
   [[nodiscard]] std::byte* direct_row(const Extents& position) const;
   [[nodiscard]] std::int64_t direct_pitch(Slot slot) const { return out_.strides[slot] * size; }
@@ -68,9 +83,10 @@ class RankTile : public RankLayout {
  private:
   [[nodiscard]] Extents input_at(const Extents& position) const;
   [[nodiscard]] Extents output_at(const Extents& position) const;
-  /// Of the part of a row that lies in the array, if its samples are dense there and need no converting.
-  [[nodiscard]] const std::byte* inner_samples(const Extents& start) const;
-  void load_extended(Extents start, Interval along, std::byte* to) const;
+  [[nodiscard]] std::byte* output_row(const Extents& position) const {
+    return first_output_ + dot(position, out_.strides) * size;
+  }
+  void load_extended(const Extents& position, Interval along, std::byte* row) const;
 
   const Rank& rank_;
   const KeyKernels& kernels_;
@@ -79,8 +95,11 @@ class RankTile : public RankLayout {
   const Window& out_;
   const Region& region_;
   std::byte* spare_;
-  /// The indices along x of that part. It is empty if no row has one.
-  Interval inner_;
+  /// The positions of the inputs that `inner_samples` finds, and where the first row's would be in the window.
+  Region inner_{};
+  std::int64_t first_inner_ = 0;
+  std::byte* first_output_;
+  const RowKernels& rows_ = row_kernels_for(DType::float32);
   bool is_dense_;
   bool streams_;
 };

@@ -19,6 +19,7 @@ inline constexpr std::int64_t rank_tile_samples = 1 << 22;
 
 /// Up to this many rows, or shifts of one, are quicker compared at once than in stages.
 inline constexpr std::int64_t direct_extremum = 7;
+inline constexpr std::int64_t direct_shifts = 6;
 
 /// A window of more samples gets no selection network.
 inline constexpr std::int64_t network_samples = 1024;

@@ -19,20 +19,24 @@ HWY_INLINE std::int64_t block_start(std::int64_t next, std::int64_t block, std::
   return smaller(next, row < block ? 0 : row - block);
 }
 
+template <bool to_keys, bool is_float, class D>
+HWY_INLINE hn::Vec<D> recoded(D tag, hn::Vec<D> word, const KeyCode& code) {
+  const auto constant = [&](std::uint64_t bits) { return hn::Set(tag, static_cast<hn::TFromD<D>>(bits)); };
+  const auto mirrored = [&](auto bits) {
+    const hn::RebindToSigned<D> with_sign;
+    const auto negative = hn::VecFromMask(with_sign, hn::Lt(hn::BitCast(with_sign, bits), hn::Zero(with_sign)));
+    return hn::Xor(bits, hn::And(hn::BitCast(tag, negative), constant(code.negative_flip)));
+  };
+  if constexpr (is_float) word = to_keys ? mirrored(word) : hn::Add(word, constant(code.bias));
+  word = hn::Xor(word, constant(code.flip));
+  if constexpr (is_float) word = to_keys ? hn::Sub(word, constant(code.bias)) : mirrored(word);
+  return word;
+}
+
 template <class Key, bool to_keys, bool is_float>
 HWY_INLINE void recode_as(const Key* from, Key* to, std::int64_t width, const KeyCode code) {
   for_each_once<Key>(width, [=](auto tag, std::int64_t i) {
-    const auto constant = [=](std::uint64_t bits) { return hn::Set(tag, static_cast<Key>(bits)); };
-    const auto mirrored = [=](auto word) {
-      const hn::RebindToSigned<decltype(tag)> with_sign;
-      const auto negative = hn::VecFromMask(with_sign, hn::Lt(hn::BitCast(with_sign, word), hn::Zero(with_sign)));
-      return hn::Xor(word, hn::And(hn::BitCast(tag, negative), constant(code.negative_flip)));
-    };
-    auto word = hn::LoadU(tag, from + i);
-    if constexpr (is_float) word = to_keys ? mirrored(word) : hn::Add(word, constant(code.bias));
-    word = hn::Xor(word, constant(code.flip));
-    if constexpr (is_float) word = to_keys ? hn::Sub(word, constant(code.bias)) : mirrored(word);
-    hn::StoreU(word, tag, to + i);
+    hn::StoreU(recoded<to_keys, is_float>(tag, hn::LoadU(tag, from + i), code), tag, to + i);
   });
 }
 
@@ -81,14 +85,19 @@ void largest_of_rows(const std::byte* const* rows, std::int64_t count, std::byte
 }
 
 template <class Key>
-void store_largest(const std::byte* const* rows, std::int64_t count, std::byte* out, std::int64_t width,
-                   const std::byte* ahead, std::uint64_t flip, bool streams) {
+HWY_FLATTEN void store_largest(const std::byte* const* rows, std::int64_t count, std::byte* out, std::int64_t width,
+                               const std::byte* ahead, const KeyCode& given, bool streams) {
+  const KeyCode code = given;
   constexpr std::int64_t block = rank_block * lanes<Key> * bytes<Key>;
   for (std::int64_t next = 0; next < width * bytes<Key>; next += block) {
     const std::int64_t x = block_start(next, block, width * bytes<Key>);
     Vector<Key> most[rank_block];
     largest_of_block<Key>(rows, count, x, ahead, most);
-    TAMIS_UNROLL for (Vector<Key>& keys : most) keys = hn::Xor(keys, splat(static_cast<Key>(flip)));
+    if (sizeof(Key) > 1 && code.bias != 0) {
+      TAMIS_UNROLL for (Vector<Key>& keys : most) keys = recoded<false, true>(Tag<Key>(), keys, code);
+    } else {
+      TAMIS_UNROLL for (Vector<Key>& keys : most) keys = recoded<false, false>(Tag<Key>(), keys, code);
+    }
     store_all<Key>(most, out + x, streams);
   }
 }
