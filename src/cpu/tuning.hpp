@@ -12,7 +12,7 @@ inline constexpr std::int64_t chunk_rows = 32;
 /// ... up to this many taps. Longer windows are summed in float64.
 inline constexpr std::int64_t float_taps = 2048;
 /// Longer filters go by moments if they are smooth, and then cost as much as this many taps.
-inline constexpr std::int64_t smooth_work = 72;
+inline constexpr std::int64_t smooth_work = 84;
 /// Symmetric filters have unrolled kernels up to here, while the registers hold their weights. AVX-512 has twice as
 /// many.
 constexpr int folded_radius(std::int64_t lanes) { return lanes < 16 ? 16 : 24; }
@@ -81,6 +81,8 @@ inline constexpr std::int64_t busy_taps = 20;
 inline constexpr std::int64_t busy_bytes = 512 << 10;
 /// The inputs of a tile along its rows, in samples, and along its other directions, which bounds its tables.
 inline constexpr std::int64_t least_width = 256;
+/// Moments read each row only three times, so fetching it from memory counts for more.
+inline constexpr std::int64_t least_smooth_width = 512;
 inline constexpr std::int64_t most_width = 16384;
 inline constexpr std::int64_t most_inputs = 8192;
 /// A tile is at least this many windows long, whatever the caches hold.

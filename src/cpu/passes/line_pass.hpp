@@ -37,6 +37,7 @@ class LinePass {
   }
   /// Whether every output has the same weights, which `weights` then gives.
   [[nodiscard]] bool is_filter() const { return !weights_.empty() && resampling_ == nullptr; }
+  [[nodiscard]] bool is_smooth() const { return smooth_ != nullptr; }
   [[nodiscard]] bool is_resampling() const { return resampling_ != nullptr; }
   /// Whether it is a resampling so short that its outputs are made singly.
   [[nodiscard]] bool reads_few_rows() const { return is_resampling() && taps_ < tuning::grouped_taps; }

@@ -17,6 +17,7 @@ Tiler::Tiler(const Recipe& recipe) : recipe_(recipe) {
       const double step = std::max(pass->step(), 1e-3);
       steps_[slot] = std::max(step, 1.0);
       halos_[slot] = std::max(halos_[slot], static_cast<double>(pass->taps()) / step - 1);
+      if (pass->is_smooth()) least_width_ = tuning::least_smooth_width;
       taps_[slot] = std::max(taps_[slot], pass->taps());
       work_ += samples * static_cast<double>(pass->work());
       samples *= step;
@@ -47,7 +48,7 @@ std::int64_t Tiler::threads_for(const Extents& out, int available) const {
 /// The largest tile whose rings stay in the caches, unless its halo would then be too large a part of it.
 Sizes Tiler::cached_tile(const Layout& layout, const Extents& out) const {
   Sizes tile = layout.by_direction(out);
-  const Sizes least_inputs{1, 1, tuning::least_width / layout.channels};
+  const Sizes least_inputs{1, 1, least_width_ / layout.channels};
   const Sizes most_inputs{tuning::most_inputs, tuning::most_inputs, tuning::most_width / layout.channels};
   Sizes least{};
   for (const Direction direction : {slices, rows, pixels}) {

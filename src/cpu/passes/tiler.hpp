@@ -3,6 +3,7 @@
 
 #include "cpu/passes/recipe.hpp"
 #include "cpu/passes/stage.hpp"
+#include "cpu/tuning.hpp"
 
 namespace tamis::cpu {
 
@@ -35,6 +36,7 @@ class Tiler {
   PerSlot<double> halos_{};
   PerSlot<std::int64_t> taps_{};
   /// In multiply-adds per output.
+  std::int64_t least_width_ = tuning::least_width;
   double work_ = 0;
 };
 

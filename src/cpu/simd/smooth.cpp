@@ -80,26 +80,29 @@ HWY_INLINE void evaluate(const Strip<T>& strip, const Series<T>& series) {
   }
 }
 
-/// Adds an edge's sums for s from `begin` towards `stop`, with input s + `shift`. Returns NaN where one is not finite.
+/// Goes from `begin` towards `stop`, with input s + `shift`, and adds an edge's sums to the outputs from `wanted` on.
+/// Returns NaN where one is not finite.
 template <class T, int step>
-HWY_INLINE Vector<T> add_edge(const Strip<T>& strip, const smooth::Edge<T> edge, std::int64_t begin, std::int64_t stop,
-                              std::int64_t shift) {
+HWY_INLINE Vector<T> add_edge(const Strip<T>& strip, const smooth::Edge<T> edge, std::int64_t begin,
+                              std::int64_t wanted, std::int64_t stop, std::int64_t shift) {
   constexpr int n = smooth::edge_orders<T>;
   Vector<T> states[n];
   TAMIS_UNROLL for (auto& state : states) state = hn::Zero(Tag<T>());
-  Vector<T> total = hn::Zero(Tag<T>());
-  for (std::int64_t s = begin; s != stop; s += step) {
-    const Vector<T> sample = strip.input(s + shift);
-    if (step > 0 ? s >= strip.block.first : s < strip.block.end) {
-      Vector<T> sum = hn::Mul(splat(edge.outermost), sample);
-      TAMIS_UNROLL for (int e = 0; e < n; ++e) sum = hn::MulAdd(splat(edge.factors[e]), states[e], sum);
-      sum = hn::Add(sum, load<T>(strip.output(s)));
-      store<T>(sum, strip.output(s));
-      total = hn::Add(total, sum);
-    }
+  const auto advance = [&](Vector<T> sample) __attribute__((always_inline)) {
     TAMIS_UNROLL for (int e = n - 1; e >= 0; --e) {
       states[e] = hn::MulAdd(splat(edge.growth), states[e], e > 0 ? states[e - 1] : sample);
     }
+  };
+  for (std::int64_t s = begin; s != wanted; s += step) advance(strip.input(s + shift));
+  Vector<T> total = hn::Zero(Tag<T>());
+  for (std::int64_t s = wanted; s != stop; s += step) {
+    const Vector<T> sample = strip.input(s + shift);
+    Vector<T> sum = hn::Mul(splat(edge.factors[0]), states[0]);
+    TAMIS_UNROLL for (int e = 1; e < n; ++e) sum = hn::MulAdd(splat(edge.factors[e]), states[e], sum);
+    sum = hn::Add(sum, hn::MulAdd(splat(edge.outermost), sample, load<T>(strip.output(s))));
+    store<T>(sum, strip.output(s));
+    total = hn::Add(total, sum);
+    advance(sample);
   }
   return hn::Sub(total, total);
 }
@@ -132,8 +135,8 @@ bool smooth_block(const SmoothBlock<T>& given, std::int64_t width) {
       TAMIS_UNROLL for (int q = 0; q < n; ++q) series[q] = hn::MulAdd(splat(couplings[q]), sample, series[q]);
     }
     evaluate<T>(strip, series);
-    add_edge<T, -1>(strip, terms.first_edge, terms.block - 1, block.first - 1, 0);
-    faults = hn::Add(faults, add_edge<T, 1>(strip, terms.last_edge, 0, block.end, terms.taps - 1));
+    add_edge<T, -1>(strip, terms.first_edge, terms.block - 1, block.end - 1, block.first - 1, 0);
+    faults = hn::Add(faults, add_edge<T, 1>(strip, terms.last_edge, 0, block.first, block.end, terms.taps - 1));
   }
   return hn::AllTrue(Tag<T>(), hn::Eq(faults, faults));
 }
