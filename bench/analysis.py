@@ -101,7 +101,11 @@ def local_error(source: Array, exact: Callable[[Array], Array], reach: int, boun
     return largest / bound if bound else np.inf if largest else 0.0
 
 
+def order_of(analysis: Analysis) -> tuple[str, int]:
+    return analysis.row[0], int(analysis.row[1:])
+
+
 def analysis_rows(on_gpu: bool) -> Iterator[Analysis]:
     names = (module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)]))
     families = (import_module(f"bench.{name}") for name in names if name.startswith("analysis_"))
-    yield from sorted((row for family in families for row in family.analyses(on_gpu)), key=lambda a: int(a.row[1:]))
+    yield from sorted((row for family in families for row in family.analyses(on_gpu)), key=order_of)

@@ -86,6 +86,26 @@ def gpu_rows() -> Iterator[Workload]:
         quarter = math.prod(whole.shape)  # In bytes, since a sample has four.
         yield compared(replace(whole, row="W3", device_memory=quarter), 1 / 0.7, whole)
 
+    yield from close_gpu_rows()
+
+
+def close_gpu_rows() -> Iterator[Workload]:
+    """Wide sigmas, odd shapes, integers and working in place, held closer to the floor than the G rows are."""
+    plane, cube, odd = (8192, 8192), (512, 512, 512), (411, 613, 587)
+    for sigma, factor in ((8, 2.5), (16, 3.5), (64, 3.5)):
+        yield gaussian("N1", F32, plane, sigma, floor(factor))
+    volumes = [gaussian("N2", F32, odd, s, floor(f)) for s, f in ((1.3, 1.7), (3.1, 2.6), (11, 6), (30, 6))]
+    yield from volumes
+    # 0.8 times the time, for half the bytes.
+    yield from (compared(replace(volume, row="N3", dtype=U16), 1.6, volume) for volume in volumes)
+    for sigma, factor in ((1, 1.7), (2, 2.8)):
+        yield gaussian("N5", U16, cube, sigma, floor(factor))
+    blurs = [gaussian("N6", F32, shape, sigma) for shape in (plane, cube) for sigma in (1, 2)]
+    for apart in (*blurs, *(box("N6", F32, plane, size) for size in (5, 29, 101))):
+        yield compared(replace(apart, in_place=True), 1.25, apart)
+    yield gaussian("N7", F32, cube, 2, floor(1.35), on_host=True)
+    yield from (box("N8", U8, plane, size, floor(2.3)) for size in (29, 101))
+
 
 def cpu_rows() -> Iterator[Workload]:
     plane, stack = (4096, 4096), (256, 512, 512)
@@ -110,3 +130,6 @@ def cpu_rows() -> Iterator[Workload]:
         for dtype in (F32, F64):
             yield Workload("C9", "frequency", dtype, shape, sigma=BANDS, targets=(faster(1.3, "SciPy"),))
     yield gaussian("C10", F32, (64, 64), 2, faster(0.5, "OpenCV"), plain_call=True)
+    narrow = gaussian("N4", F32, (4001, 4003), 11)
+    yield narrow
+    yield from (compared(replace(narrow, sigma=(sigma, sigma)), 1.5, narrow) for sigma in (32, 64, 200))

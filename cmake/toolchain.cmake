@@ -45,6 +45,10 @@ if(TAMIS_CUDA)
     if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
       # Machine code runs on later minor versions, and PTX on everything after.
       set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
+      execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known_architectures)
+      if(known_architectures MATCHES "sm_120") # Since CUDA 12.8.
+        set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90-real 100-real 120)
+      endif()
     endif()
     enable_language(CUDA)
     find_package(CUDAToolkit 12 REQUIRED)

@@ -31,13 +31,23 @@ done
 ((${#programs[@]})) || failed+=("finding the GPU tests")
 
 for program in "${programs[@]}"; do stage "$program" --gtest_brief=1 --gtest_filter='*cuda*:*Cuda*'; done
+# As on cards of compute capability 7.5, and of 8.6, 8.9 and 12.0.
+for kib in 64 99; do
+  for program in "${programs[@]}"; do
+    stage env TAMIS_GPU_SHARED_KIB=$kib "$program" --gtest_brief=1 --gtest_filter='*cuda*:*Cuda*-*Huge*'
+  done
+done
 stage "$build/bin/tamis_drop_ins_test" 0
 stage python3 -m pytest tests/python/test_gpu.py
 
 # sanitize TOOL PROGRAM TEST
 sanitize() {
   local stride=${TAMIS_SANITIZER_STRIDE:-1} options=() log
-  [[ $1 != racecheck ]] || stride=$((stride * 13))  # It is far slower than the others.
+  if [[ $1 == racecheck ]]; then
+    # It is far slower than the others. So it gets fewer cases, not cuFFT's kernels, and only the first iterations.
+    stride=$((stride * 13))
+    options=(--kernel-name kns=tamis --launch-count 100)
+  fi
   # initcheck loses track of memory when several threads allocate while others' kernels run, and
   # --track-stream-ordered-races reports uses that the host has ordered. sanitizer_faults.cu shows both without Tamis.
   [[ $1 != initcheck || $3 != *Threads* ]] || options=(--force-blocking-launches)

@@ -65,9 +65,12 @@ bool Plan::State::may_go_axis_by_axis(const Context& context, bool reads_a_file)
 
 Device Plan::State::device_for_host_data(const Context& context, bool is_file_to_file) {
   if (const std::optional<Device>& chosen = context.options().device) return *chosen;
-  if (!gpu_is_faster(program, main, thread_pool(context).threads(), cuda::is_started(), is_file_to_file))
-    return Device::cpu();
+  const auto is_faster = [&, is_started = cuda::is_started()](const cuda::Rates& gpu) {
+    return gpu_is_faster(program, main, thread_pool(context).threads(), gpu, is_started, is_file_to_file);
+  };
+  if (!is_faster(best_gpu_rates)) return Device::cpu();
   try {
+    if (cuda::gpu_count_or_zero() == 0 || !is_faster(cuda::peak_rates(Device::cuda()))) return Device::cpu();
     const cuda::Selection selection(Device::cuda());
     require_room_on_gpu(main_graph(Device::cuda()), context);
     return Device::cuda();

@@ -30,9 +30,9 @@ namespace {
 
 /// The fastest first. The last two take any single pass between them.
 const Family* family_for(const Step& step) {
-  constexpr std::array families{&small_box,    &integer_box,     &plane_mean,       &volume_filter,
-                                &plane_filter, &shrink_resample, &enlarge_resample, &banded_resample,
-                                &line_filter,  &general_resample};
+  constexpr std::array families{&small_box,         &integer_box,   &plane_mean,      &volume_filter,
+                                &wide_plane_filter, &plane_filter,  &shrink_resample, &enlarge_resample,
+                                &banded_resample,   &smooth_filter, &line_filter,     &general_resample};
   const auto* const found = std::ranges::find_if(families, [&](const Family* family) { return family->takes(step); });
   return found == families.end() ? nullptr : *found;
 }

@@ -21,8 +21,12 @@ extern const Family integer_box;
 extern const Family plane_mean;
 /// Short filters, or a combination of them, along z, y and x.
 extern const Family volume_filter;
+/// The longer of the short filters, along one slow axis and x, for one channel.
+extern const Family wide_plane_filter;
 /// Short filters, or a combination of them, along one slow axis and perhaps x.
 extern const Family plane_filter;
+/// One long filter that is smooth, in float32.
+extern const Family smooth_filter;
 /// Any one filter or mean.
 extern const Family line_filter;
 /// Shrinking along y and x in float32, by any method but the spline, and along z too if that has few taps.

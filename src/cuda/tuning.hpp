@@ -1,10 +1,12 @@
-// Tile sizes and cut-offs of the CUDA kernels, measured on an H100.
+// Tile sizes and cut-offs of the CUDA kernels, measured on an H100 and an H200.
 #pragma once
 
 namespace tamis::cuda::tuning {
 
-// Filters whose taps fit in registers (plane_filter.cu, volume_filter.cu).
-inline constexpr int short_taps = 81;
+// Filters whose taps fit in registers (plane_filter.cu, wide_plane_filter.cu, volume_filter.cu).
+inline constexpr int short_taps = 89;
+/// With several channels or terms, the x pass leaves registers for this many.
+inline constexpr int plane_taps = 81;
 /// Up to here, kernels are compiled for every fourth length and unroll x too; beyond, for every eighth.
 inline constexpr int finely_unrolled_taps = 33;
 /// 384 columns divide evenly among one to four channels.
@@ -14,11 +16,39 @@ inline constexpr int plane_rows = 16;
 constexpr int plane_blocks(int taps) { return taps <= 17 ? 2 : 1; }
 /// The shortest filters wait on memory, and some multiprocessors longer than others: a second wave evens that out.
 constexpr int plane_chunk(int taps) { return taps <= 13 ? 384 : 1024; }
+/// A lone pass across planes is quicker the longer the pieces of them that a block reads.
+constexpr int column_threads(int taps) { return 21 < taps && taps <= 41 ? 512 : plane_threads; }
+/// From this unrolled length on, the x pass of one channel goes first.
+inline constexpr int wide_plane_from = 25;
+inline constexpr int wide_plane_threads = 128;
+constexpr int wide_plane_blocks(int taps) { return taps <= 25 ? 5 : taps <= 41 ? 4 : 3; }
+inline constexpr int wide_plane_chunk = 1536;
 /// Beyond these, the partial sums of a volume's tile no longer fit in registers.
 inline constexpr int volume_z_taps = 17;
 inline constexpr int volume_xy_taps = 21;
 /// The longest march of one block, which its table of rows must hold.
 inline constexpr int longest_chunk = 1024;
+
+// Long, smooth filters (smooth_filter.cu).
+inline constexpr int smooth_from = 82;
+inline constexpr int smooth_threads = 256;
+/// Short lines come in larger groups, up to this.
+inline constexpr int smooth_least_threads = 96;
+struct SmoothShape {
+  /// It is odd, and serves a Gaussian from a sigma of about as much.
+  int block;
+  int per_thread;
+  /// The lines of a block of threads across memory, and its threads along memory.
+  int columns;
+  int row_threads;
+};
+inline constexpr SmoothShape smooth_shapes[]{{63, 1, 8, 128}, {31, 1, 32, 256}, {15, 2, 32, 256}, {11, 4, 32, 256}};
+inline constexpr int smooth_rows = 4;
+/// Fewer would use only a part of each sector of the cache.
+inline constexpr int least_columns = 8;
+/// 16 groups of columns go through their segments together, and their halos meet in the cache.
+inline constexpr int neighbour_bits = 4;
+inline constexpr int staged_in_flight = 32;
 
 // Arithmetic and masking (pointwise.cu).
 inline constexpr int pointwise_threads = 256;

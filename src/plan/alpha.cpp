@@ -13,11 +13,6 @@ namespace tamis {
 
 namespace {
 
-bool has_alpha(const Description& image) {
-  const std::int64_t channels = image.shape.length(Axis::c);
-  return (image.color == Color::rgba && channels == 4) || (image.color == Color::gray_alpha && channels == 2);
-}
-
 /// Appends `arithmetic`, whose first input has alpha in place of each colour and `unit` in place of alpha, and whose
 /// second is the image. The description stays as it is, since the channels come back as what they were.
 void append_with_alpha(Builder& builder, double unit, Pointwise arithmetic) {
@@ -34,6 +29,11 @@ void append_with_alpha(Builder& builder, double unit, Pointwise arithmetic) {
 }
 
 }  // namespace
+
+bool has_alpha(const Description& image) {
+  const std::int64_t channels = image.shape.length(Axis::c);
+  return (image.color == Color::rgba && channels == 4) || (image.color == Color::gray_alpha && channels == 2);
+}
 
 void blend_by_alpha(Builder& builder, const PerSlot<bool>& slots, double value, const std::function<void()>& blend) {
   if (!has_alpha(builder.image()) || slots[slot_c] || slots == PerSlot<bool>{}) return blend();

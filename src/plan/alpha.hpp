@@ -7,6 +7,8 @@
 
 namespace tamis {
 
+bool has_alpha(const Description& image);
+
 /// Calls `blend`, which appends steps whose weights sum to 1 along these `slots`, with `value` for constant borders.
 /// If the image declares alpha and its channels are left apart, the colours are multiplied by alpha before that and
 /// divided by it afterwards.

@@ -20,14 +20,16 @@ constexpr double bus_bytes = 50e9;             // Over PCIe, in both directions 
 constexpr double file_bytes = 3e9;             // Read and written, while the computing goes on.
 constexpr double decoded_bytes = 0.5e9;        // By one thread, from a compressed file.
 constexpr double spool_bytes = 1e9;            // Written to a disk, or read from it.
-constexpr double gpu_over_thread = 200;
 }  // namespace rate
 
+/// What kernels reach of a GPU's peak rate, counting a step's traffic as arithmetic too.
+constexpr double share_of_gpu = 0.15;
 constexpr double cuda_start_seconds = 0.4;
 constexpr double gpu_call_seconds = 3e-4;
 
 // The multiply-adds that take as long as an FFT and its inverse, per sample and per doubling of the size.
 constexpr double fft_multiply_adds = 12;
+constexpr double smooth_multiply_adds = 80;
 constexpr double typical_fft_doublings = 20;
 
 double bytes_of(const Extents& extents, DType dtype) { return static_cast<double>(count(extents) * size_of(dtype)); }
@@ -36,7 +38,10 @@ double bytes_of(const Extents& extents, DType dtype) { return static_cast<double
 struct MultiplyAdds {
   const Step& step;
 
-  double operator()(const Filter& filter) const { return static_cast<double>(filter.weights.size()); }
+  double operator()(const Filter& filter) const {
+    const auto taps = static_cast<double>(filter.weights.size());
+    return filter.is_smooth ? std::min(taps, smooth_multiply_adds) : taps;
+  }
   double operator()(const Mean& /*mean*/) const { return 8; }
   double operator()(const Resampling& resampling) const { return 2 * static_cast<double>(resampling.taps); }
   double operator()(const Passes& passes) const {
@@ -82,8 +87,13 @@ double cpu_seconds(const Step& step, int threads) {
          traffic / std::min(rate::thread_bytes * threads, rate::host_bytes);
 }
 
-bool gpu_is_faster(const Program& program, const Subgraph& main, int threads, bool is_cuda_started,
-                   bool is_file_to_file) {
+bool gpu_is_faster(const Program& program, const Subgraph& main, int threads, const cuda::Rates& gpu,
+                   bool is_cuda_started, bool is_file_to_file) {
+  const auto on_gpu = [&](double on_one_thread, DType work_type) {
+    // A thread takes twice as long in float64 too.
+    const double peak = work_type == DType::float64 ? 2 * gpu.float64 : gpu.float32;
+    return on_one_thread * rate::thread_multiply_adds / (share_of_gpu * peak);
+  };
   double on_cpu = 0;
   double kernels = 0;
   double bytes = 0;
@@ -95,7 +105,7 @@ bool gpu_is_faster(const Program& program, const Subgraph& main, int threads, bo
         continue;
       }
       on_cpu += cpu_seconds(step, threads);
-      kernels += cpu_seconds(step, 1) / rate::gpu_over_thread;
+      kernels += on_gpu(cpu_seconds(step, 1), step.work_type);
     }
   };
   add_trip(main);
@@ -105,7 +115,7 @@ bool gpu_is_faster(const Program& program, const Subgraph& main, int threads, bo
     add_trip(computing(program, phase.image));
     const double on_one_thread = work->procedure->cost() / rate::thread_multiply_adds;
     on_cpu += on_one_thread / threads;
-    kernels += on_one_thread / rate::gpu_over_thread;
+    kernels += on_gpu(on_one_thread, DType::float32);
   }
   const double transfers = bytes / std::min(rate::staged_bytes * threads, rate::bus_bytes);
   const double files = is_file_to_file ? bytes / rate::file_bytes : 0;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "cuda/runtime/runtime.hpp"
 #include "plan/subgraph.hpp"
 
 namespace tamis {
@@ -10,9 +11,13 @@ namespace tamis {
 /// What the whole step takes on that many CPU threads.
 double cpu_seconds(const Step& step, int threads);
 
-/// Whether the first GPU would finish sooner than the CPU, for data on the host. `main` is the program's last trip.
-bool gpu_is_faster(const Program& program, const Subgraph& main, int threads, bool is_cuda_started,
-                   bool is_file_to_file);
+/// Above those of any card, for an estimate that does not start CUDA.
+inline constexpr cuda::Rates best_gpu_rates{100e12, 50e12};
+
+/// Whether a GPU with those peak rates would finish sooner than the CPU, for data on the host. `main` is the program's
+/// last trip.
+bool gpu_is_faster(const Program& program, const Subgraph& main, int threads, const cuda::Rates& gpu,
+                   bool is_cuda_started, bool is_file_to_file);
 
 /// Where an image waits that several trips need.
 enum class Keeping { nowhere, in_memory, in_spool };

@@ -5,6 +5,7 @@
 #include <limits>
 #include <thread>
 
+#include "operations/thinning.hpp"
 #include "plan/fourier/convolution.hpp"
 #include "plan/fourier/gains.hpp"
 #include "plan/program.hpp"
@@ -112,7 +113,7 @@ TEST_P(Fourier, AutomaticFftKeepsOutliersInTheirWindows) {
 }
 
 TEST_P(Fourier, LongDirectSumKeepsItsBound) {
-  const Convolve mean{filled(Shape("zyx", {41, 41, 41}), 1), Algorithm::direct, true};
+  const Convolve mean{filled(Shape("zyx", {thinned(41), thinned(41), 41}), 1), Algorithm::direct, true};
   for (const double value : values(filled(Shape("zyx", {2, 3, 5}), 0.7), {mean})) EXPECT_NEAR(value, 0.7, 4e-6 * 0.7);
 }
 

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 
+#include "operations/thinning.hpp"
 #include "support/devices.hpp"
 #include "support/random.hpp"
 #include "tamis/error.hpp"
@@ -101,6 +102,7 @@ TEST_P(Deconvolution, BlocksAgreeWithTheWhole) {
        {.psf = small, .iterations = 7, .method = accelerated, .border = Border::wrap},
        700 << 10}};
   for (const auto& [shape, options, budget] : trials) {
+    if (is_thinned() && shape.length(Axis::z) > 1) continue;
     const Array image = gaussian(beads(shape, 10), {.sigma = 1});
     ContextOptions limits{.device = device()};
     (device().is_cuda() ? limits.device_memory : limits.memory) = budget;

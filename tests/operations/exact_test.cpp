@@ -2,8 +2,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <limits>
 #include <numeric>
 
+#include "operations/thinning.hpp"
 #include "support/case.hpp"
 #include "support/compare.hpp"
 #include "support/devices.hpp"
@@ -75,6 +77,7 @@ TEST_P(Exact, AConstantIsExtendedOnlyOnce) {
 TEST_P(Exact, FlatIntegersStayFlat) {
   const Pipeline operations{Gaussian{.sigma = 0.6},
                             Gaussian{.sigma = 3.7, .border = Border::mirror},
+                            Gaussian{.sigma = 17},
                             Gaussian{.sigma = 300},
                             Gaussian{.sigma = 1e7, .border = Border::wrap},
                             Box{.size = 6, .iterations = 3},
@@ -88,6 +91,7 @@ TEST_P(Exact, FlatIntegersStayFlat) {
       {DType::uint8, 255}, {DType::uint16, 65535}, {DType::uint16, 54321}, {DType::int16, -32767}};
   for (const Shape& shape : {Shape("yx", {9, 1500}), Shape("yxc", {700, 5, 3}), Shape("zyx", {11, 20, 37})}) {
     for (const auto& [dtype, level] : levels) {
+      if (level != 65535 && is_thinned()) continue;
       const Array flat = array_of(shape, dtype, {level});
       for (const Operation& operation : operations) {
         const Values result = reference::load(run(flat, {operation})).values;
@@ -147,6 +151,69 @@ TEST_P(Exact, LongWindowsKeepTheBound) {
       EXPECT_TRUE(matches(run(input, {operation}), reference::apply(reference::load(input), {operation})))
           << printed(input.description()) << ": " << printed({operation});
     }
+  }
+}
+
+// Moments are polynomials of the samples, in which an infinity would become NaN and the largest floats would overflow.
+TEST_P(Exact, AWideGaussianKeepsExtremeSamplesInTheirWindows) {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  for (const DType dtype : {DType::float32, DType::float64}) {
+    const double largest = dtype == DType::float32 ? 3e38 : 1e308;
+    for (const std::int64_t radius : {48, 64, 200, 1000}) {
+      const Pipeline blur{Gaussian{.sigma = static_cast<double>(radius) / 4}};
+      const Values calm = line(Values(5000, 1), blur, dtype);
+      for (const double extreme : {infinity, -infinity, std::nan(""), 1e30}) {
+        Values samples(5000, 1);
+        samples[2503] = extreme;
+        const Values result = line(samples, blur, dtype);
+        std::int64_t wrong = 0;
+        for (std::int64_t i = 0; i < 5000; ++i) {
+          const bool is_marked = std::isnan(extreme) ? std::isnan(result[i])
+                                                     : result[i] == extreme || (extreme == 1e30 && result[i] > 1e20);
+          wrong += (std::abs(i - 2503) <= radius ? is_marked : result[i] == calm[i]) ? 0 : 1;
+        }
+        EXPECT_EQ(wrong, 0) << extreme << " at a radius of " << radius;
+      }
+      for (const double value : line(Values(5000, -largest), blur, dtype)) ASSERT_NEAR(value / largest, -1, 4e-6);
+    }
+  }
+}
+
+// No input is worse for an approximation than one whose signs follow its errors. An impulse at each place in a block
+// shows those errors.
+TEST_P(Exact, AWideGaussianHasItsWeights) {
+  for (const Gaussian& options :
+       {Gaussian{.sigma = {{"x", 11.3}}}, Gaussian{.sigma = {{"x", 31.0}}, .truncate = 3},
+        Gaussian{.sigma = {{"x", 40.0}}, .derivative = {{"x", 2}}}, Gaussian{.sigma = {{"x", 66.0}}}}) {
+    for (const auto& [dtype, bound] : {std::pair(DType::float32, 4e-6), std::pair(DType::float64, 1e-12)}) {
+      constexpr std::int64_t n = 700;
+      Values identity(n + 1);
+      identity[0] = 1;
+      const Array impulses = array_of(Shape("yx", {n, n}), dtype, identity);
+      const Values exact = reference::apply(reference::load(impulses), {options}).values;
+      const Values result = reference::load(run(impulses, {options})).values;
+      for (std::int64_t x = 0; x < n; ++x) {
+        double error = 0;
+        double weight = 0;
+        for (std::int64_t i = x; i < n * n; i += n) {
+          error += std::abs(result[i] - exact[i]);
+          weight += std::abs(exact[i]);
+        }
+        ASSERT_LT(error, bound / 4 * weight) << printed({options}) << " at " << x;
+      }
+      if (is_thinned()) return;
+    }
+  }
+}
+
+TEST_P(Exact, IgnoringNansWeighsTheEndsOfAWideWindowRightly) {
+  Values samples(700, std::nan(""));
+  samples[300] = 0;
+  samples[320] = 1;
+  const Values result = line(samples, {Gaussian{.sigma = 32, .ignore_nan = true}});
+  for (int i = 320 - 128; i <= 300 + 128; ++i) {
+    const double odds = std::exp(((i - 320) * (i - 320) - (i - 300) * (i - 300)) / (2.0 * 32 * 32));
+    EXPECT_NEAR(result[i], 1 / (1 + odds), 4e-6) << i;
   }
 }
 

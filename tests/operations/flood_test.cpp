@@ -87,7 +87,7 @@ class Landscape : public OnEachDevice {
     } catch (const BudgetError& error) {
       least = error.least_bytes;
     }
-    for (const std::int64_t budget : {least, least + 8 * image.shape().count()}) {
+    for (const std::int64_t budget : {least, least + (is_thinned() ? 16 : 8) * image.shape().count()}) {
       if (budget == least && is_thinned()) continue;
       EXPECT_TRUE(same_bits(apply(image, {operation}, Context(budgeted(budget))), result))
           << "in " << budget << " bytes";
@@ -125,8 +125,9 @@ TEST_P(Landscape, OnlyZeroIsZero) {
 }
 
 TEST_P(Landscape, WatershedOfNoiseAndOfPlateaus) {
-  for (const Shape& shape : {Shape("zyx", {70, 23, 21}), Shape("yx", {170, 200}), Shape("x", {3000})}) {
-    const Array seeds = painted({shape, DType::uint32}, sprinkled(2, 0.001, any_label));
+  for (const Shape& shape :
+       {Shape("zyx", {thinned(70), 23, 21}), Shape("yx", {thinned(170), thinned(200)}), Shape("x", {thinned(3000)})}) {
+    const Array seeds = painted({shape, DType::uint32}, sprinkled(2, is_thinned() ? 0.005 : 0.001, any_label));
     for (const std::int64_t levels : {1, 3, 60000}) {
       if (levels != 3 && is_thinned()) continue;
       const auto height = [=](Random& random) { return static_cast<double>(random.integer(1, levels)); };
@@ -136,14 +137,14 @@ TEST_P(Landscape, WatershedOfNoiseAndOfPlateaus) {
 }
 
 TEST_P(Landscape, WatershedTellsHeightsApartInFloat64) {
-  const Shape shape("yx", {90, 80});
+  const Shape shape("yx", {thinned(90), thinned(80)});
   const auto height = [](Random& random) { return 1e9 + random.real(0, 1); };
   check(painted({shape, DType::float64}, sprinkled(4, 0.9, height, NAN)),
-        Watershed{.seeds = painted({shape, DType::int64}, sprinkled(5, 0.002, any_label))});
+        Watershed{.seeds = painted({shape, DType::int64}, sprinkled(5, is_thinned() ? 0.02 : 0.002, any_label))});
 }
 
 TEST_P(Landscape, WatershedFollowsASpiralThroughEverySlab) {
-  const std::int64_t side = is_thinned() ? 25 : 65;
+  const std::int64_t side = is_thinned() ? 17 : 65;
   const Shape shape("zyx", {side, 8, side});
   const Array corridor = painted({shape, DType::uint8}, [=](auto z, auto, auto x) { return is_on_spiral(side, z, x); });
   const Array seeds = painted({shape, DType::uint8}, [](auto z, auto y, auto x) { return z + y + x == 0 ? 9 : 0; });
@@ -166,6 +167,7 @@ TEST_P(Landscape, SplitOfTouchingBalls) {
   const Shape plane("yx", {200, 180});
   const Array stack = painted(spaced(volume, DType::uint8, 0.6, 0.25, 0.25), balls(volume, 20, 9, 2.4));
   EXPECT_GT(largest(check(stack, Split{.sigma = {{"z", 0.8}, {"yx", 2.0}}})), largest(label(stack, Label{})));
+  if (is_thinned()) return;
   const Array picture = painted({plane, DType::uint8}, balls(plane, 60, 10, 1));
   EXPECT_GT(largest(check(picture, Split{.sigma = 1.5})), largest(label(picture, Label{})));
 }

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "operations/thinning.hpp"
 #include "support/case.hpp"
 #include "support/devices.hpp"
 #include "support/draw.hpp"
@@ -108,9 +109,11 @@ TEST_P(Labels, TiesDoNotHangOnRounding) {
 TEST_P(Labels, AnyNumberOfThemMayShareABlock) {
   using Words = std::vector<std::uint32_t>;
   for (const std::uint32_t twice : {0U, 1023U, 1024U, 2999U}) {
-    Words samples(3001, twice);
+    if (twice != 1024 && is_thinned()) continue;
+    const std::int64_t count = is_thinned() ? 1101 : 3001;
+    Words samples(count, twice);
     std::iota(samples.rbegin() + 1, samples.rend(), 0U);
-    EXPECT_EQ(line(samples, DType::uint32, Bin{.factor = 3001}), Words{twice});
+    EXPECT_EQ(line(samples, DType::uint32, Bin{.factor = count}), Words{twice});
   }
 }
 

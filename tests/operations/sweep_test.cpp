@@ -100,8 +100,21 @@ class Sweep : public OnEachDevice {
   }
 };
 
-TEST_P(Sweep, Gaussian2D) { sweep(plane(), up_to(25, 1, {32, 33, 40, 41, 64, 100, 256, 400}), gaussian_of); }
+TEST_P(Sweep, Gaussian2D) {
+  sweep(plane(), up_to(25, 1, {28, 32, 33, 36, 40, 41, 44, 45, 64, 100, 256, 400}), gaussian_of);
+}
 TEST_P(Sweep, Gaussian3D) { sweep(volume(), up_to(20, 1, {32, 37, 45}), gaussian_of); }
+
+// One for each length of a block of moments, and windows that are folded onto the shorter axes.
+TEST_P(Sweep, WideGaussian) {
+  const std::vector<double> radii{46, 62, 127, 270, 900};
+  for (const Shape& shape : {sized("yx", {2100, 45}, {700, 30}), sized("zyx", {300, 3, 270}, {140, 2, 20}),
+                             sized("yxc", {9, 2500, 3}, {3, 600, 3}), Shape("x", {20000})}) {
+    sweep(shape, radii, gaussian_of);
+    sweep(shape, radii, gaussian_of, regions_agree_with_whole);
+  }
+  for (const auto operation : {dog_of, gradient_of, laplace_of}) sweep(Shape("yx", {310, 290}), {70, 150}, operation);
+}
 
 TEST_P(Sweep, GaussianInterleaved) {
   for (const int channels : {3, 4})
@@ -155,7 +168,7 @@ TEST_P(Sweep, Pad) {
 
 TEST_P(Sweep, Regions) {
   for (const Shape& shape : {plane(), volume(), colored(3)}) {
-    sweep(shape, {1, 4, 8, 16, 40}, gaussian_of, regions_agree_with_whole);
+    sweep(shape, {1, 4, 6, 8, 16, 40}, gaussian_of, regions_agree_with_whole);
     sweep(shape, {4, 8}, dog_of, regions_agree_with_whole);
     sweep(shape, {3, 8, 29, 70}, box_of, regions_agree_with_whole);
     sweep(shape, {0.1, 0.5, 0.77, 1.4, 2.3}, resize_of<Method::cubic>, regions_agree_with_whole);

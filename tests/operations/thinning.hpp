@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <cstdlib>
 
 namespace tamis::test {
@@ -14,5 +15,8 @@ inline int round_stride() {
 
 /// Such a run takes a few blocks where others take the smallest that there are.
 inline bool is_thinned() { return round_stride() > 1; }
+
+/// A length that such a run may shorten.
+inline std::int64_t thinned(std::int64_t length) { return is_thinned() ? length / 3 : length; }
 
 }  // namespace tamis::test

@@ -123,6 +123,22 @@ def test_ndimage(call, place):
     )
 
 
+@pytest.mark.parametrize("ordinal", [0, 1])
+def test_a_call_starts_only_its_own_gpu_and_leaves_the_thread_as_it_was(package_environment, ordinal):
+    if library("cupy").cuda.runtime.getDeviceCount() <= ordinal:
+        pytest.skip("this needs a second GPU")
+    script = f"""
+import ctypes, numpy, tamis
+print(tamis.box(numpy.ones((10, 10), "u1"), 3, device="cuda:{ordinal}").sum())
+driver, context, flags, is_active = ctypes.CDLL("libcuda.so.1"), ctypes.c_void_p(), ctypes.c_uint(), ctypes.c_int()
+assert driver.cuCtxGetCurrent(ctypes.byref(context)) == 0
+assert driver.cuDevicePrimaryCtxGetState(0, ctypes.byref(flags), ctypes.byref(is_active)) == 0
+print(context.value, is_active.value)
+"""
+    printed = subprocess.check_output([sys.executable, "-c", script], env=package_environment, text=True, timeout=120)
+    assert printed.split() == ["100", "None", "1" if ordinal == 0 else "0"]
+
+
 @pytest.mark.parametrize(
     ("starter", "start"), [("numpy", "tamis.box(image, 3, device='cuda')"), ("cupy", "cupy.ones(9).sum().get()")]
 )

@@ -191,12 +191,24 @@ TEST(Streaming, PassesOnTheFailuresOfReadingAndWriting) {
 TEST(AutomaticDevice, WeighsStartUpAndTransfers) {
   const auto prefers_gpu = [](std::int64_t side, double sigma, bool is_started) {
     const Program program = make_program({Shape("zyx", {side, side, side})}, {Gaussian{.sigma = sigma}});
-    return gpu_is_faster(program, computing(program, 1), 8, is_started, false);
+    return gpu_is_faster(program, computing(program, 1), 8, best_gpu_rates, is_started, false);
   };
   EXPECT_FALSE(prefers_gpu(32, 2, true));
   EXPECT_FALSE(prefers_gpu(256, 8, false));
   EXPECT_TRUE(prefers_gpu(256, 8, true));
   EXPECT_TRUE(prefers_gpu(1024, 8, false));
+}
+
+TEST(AutomaticDevice, KnowsThatSomeCardsAreSlowInFloat64) {
+  const auto prefers = [](const cuda::Rates& gpu, DType dtype) {
+    const Program program = make_program({Shape("zyx", {512, 512, 512}), dtype}, {Gaussian{.sigma = 8}});
+    return gpu_is_faster(program, computing(program, 1), 8, gpu, true, false);
+  };
+  constexpr cuda::Rates h100{33e12, 16.5e12};
+  constexpr cuda::Rates t4{4e12, 0.125e12};
+  EXPECT_TRUE(prefers(h100, DType::float64));
+  EXPECT_TRUE(prefers(t4, DType::float32));
+  EXPECT_FALSE(prefers(t4, DType::float64));
 }
 
 }  // namespace

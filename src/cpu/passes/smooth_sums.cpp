@@ -81,7 +81,7 @@ class SmoothSumsOf final : public SmoothSums {
 }  // namespace
 
 std::shared_ptr<const SmoothSums> SmoothSums::of(const Filter& filter, DType work_type) {
-  if (std::ssize(filter.weights) <= tuning::smooth_work) return nullptr;
+  if (!filter.is_smooth || std::ssize(filter.weights) <= tuning::smooth_work) return nullptr;
   const SmoothKernels& kernels = TAMIS_FOR_SIMD(smooth_kernels);
   return work_type == DType::float32 ? SmoothSumsOf<float>::of(filter, kernels.floats)
                                      : SmoothSumsOf<double>::of(filter, kernels.doubles);

@@ -46,6 +46,14 @@ Batch batch_of(const Window& in, const Window& out, std::span<const Slot> worked
   return batch;
 }
 
+void Batch::pad(int granule) {
+  std::int64_t& count = dimensions[0].count;
+  if (rank < 2 || count < std::int64_t{8} * granule || count % granule == 0) return;
+  real_count = count;
+  count = round_up(count, granule);
+  size = size / real_count * count;
+}
+
 int interleaved_channels(const Window& in, const Window& out, int most) {
   const auto is_interleaved = [](const Window& window) {
     return std::abs(window.strides[slot_c]) < std::abs(window.strides[slot_x]);

@@ -35,6 +35,25 @@ struct AxisMap {
     return in.local(i) * in_stride;
   }
 
+  /// Inputs that lie evenly spaced in memory.
+  struct Stretch {
+    std::int64_t offset;
+    std::int64_t stride;
+    std::int64_t length;
+  };
+
+  /// From index i of the extended input on, as far as the window holds them.
+  [[nodiscard]] constexpr Stretch stretch(std::int64_t i) const {
+    if (0 <= i && i < length) return {in_offset(i), in_stride, length - i};
+    if (border == Border::constant || border == Border::replicate || length == 1) {
+      return {in_offset(i), 0, i < 0 ? -i : -missing};
+    }
+    const std::int64_t period = border_period(length, border);
+    const std::int64_t phase = floor_mod(i, period);
+    if (phase < length) return {in_offset(phase), in_stride, length - phase};
+    return {in_offset(phase), -in_stride, period - phase};
+  }
+
   [[nodiscard]] constexpr std::int64_t out_offset(std::int64_t j) const { return (j - out.begin) * out_stride; }
 };
 
@@ -63,6 +82,22 @@ struct Batch {
   int rank = 0;
   Dimension dimensions[slot_count]{};
   std::int64_t size = 1;
+  /// Of the fastest dimension's items, those that `pad` has not added, if it has added any.
+  std::int64_t real_count = 0;
+
+  /// Where rows are long and do not follow each other evenly, each then starts at a multiple of `granule` items.
+  /// So threads that share a line of the cache stay together in rows that are padded.
+  void pad(int granule);
+
+  /// For a batch that has been padded. An item that was added, or is past the last, is `missing`.
+  [[nodiscard]] constexpr Offsets offsets_if_real(std::int64_t index) const {
+    // Dividing in 32 bits is several times as quick.
+    const auto find = [&](auto item) {
+      const bool is_added = real_count > 0 && item % static_cast<decltype(item)>(dimensions[0].count) >= real_count;
+      return index >= size || is_added ? Offsets{missing, missing} : offsets(item);
+    };
+    return size >> 32 == 0 ? find(static_cast<std::uint32_t>(index)) : find(index);
+  }
 
   template <class Integer>
   [[nodiscard]] constexpr Offsets offsets(Integer index) const {

@@ -100,6 +100,15 @@ __device__ __forceinline__ void store_line(std::byte* address, std::int64_t stri
   with_type<Work>(dtype, [&](auto type) { store_line_as<decltype(type)>(address, stride, values, count); });
 }
 
+/// Of a sample of up to 32 bits that was loaded as an unsigned integer.
+template <class T>
+__device__ __forceinline__ float value_of(unsigned bits) {
+  if constexpr (std::is_same_v<T, float>) return __uint_as_float(bits);
+  if constexpr (std::is_same_v<T, __half>) return __half2float(__ushort_as_half(bits));
+  if constexpr (std::is_same_v<T, __nv_bfloat16>) return __uint_as_float(bits << 16);
+  if constexpr (std::is_integral_v<T>) return std::is_signed_v<T> ? static_cast<float>(static_cast<T>(bits)) : bits;
+}
+
 /// Samples on their way from memory. Nothing waits for them until `convert`, so work that lies
 /// between the two calls hides their latency.
 template <int rows, int columns = 1>
@@ -115,16 +124,21 @@ class Prefetch {
   }
 
   /// Column by column. Sample i becomes `constant` where bit i of `constant_bits` is set.
-  __device__ __forceinline__ void convert(float* values, DType dtype, unsigned constant_bits, float constant) const {
-    with_type<float>(dtype, [&](auto type) {
+  __device__ __forceinline__ void convert(float* values, DType dtype, unsigned constant_bits, float constant) {
+    // In the same registers, so that floats cost one test and no moves.
+    constant_bits &= 0xffffffffU >> (32 - n);
+    if (dtype != DType::float32 || constant_bits != 0) {
+      with_type<float>(dtype, [&](auto type) {
 #pragma unroll
-      for (int i = 0; i < n; ++i) values[i] = value_of<decltype(type)>(bits_[i]);
-    });
-    if ((constant_bits & (0xffffffffU >> (32 - n))) == 0) return;
+        for (unsigned& bits : bits_) bits = __float_as_uint(value_of<decltype(type)>(bits));
+      });
 #pragma unroll
-    for (int i = 0; i < n; ++i) {
-      if (constant_bits >> i & 1) values[i] = constant;
+      for (int i = 0; i < n && constant_bits != 0; ++i) {
+        if (constant_bits >> i & 1) bits_[i] = __float_as_uint(constant);
+      }
     }
+#pragma unroll
+    for (int i = 0; i < n; ++i) values[i] = __uint_as_float(bits_[i]);
   }
 
  private:
@@ -139,14 +153,6 @@ class Prefetch {
         bits_[c * rows + r] = __ldg(reinterpret_cast<const Bits*>(bases[c] + (r % 2 == 0 ? pair.x : pair.y)));
       }
     }
-  }
-
-  template <class T>
-  static __device__ __forceinline__ float value_of(unsigned bits) {
-    if constexpr (std::is_same_v<T, float>) return __uint_as_float(bits);
-    if constexpr (std::is_same_v<T, __half>) return __half2float(__ushort_as_half(bits));
-    if constexpr (std::is_same_v<T, __nv_bfloat16>) return __uint_as_float(bits << 16);
-    if constexpr (std::is_integral_v<T>) return std::is_signed_v<T> ? static_cast<float>(static_cast<T>(bits)) : bits;
   }
 
   unsigned bits_[n];

@@ -17,7 +17,7 @@ namespace {
 
 using namespace plane;
 
-using Rows = RowTable<tuning::longest_chunk + tuning::short_taps - 1>;
+using Rows = RowTable<tuning::longest_chunk + round_up(tuning::short_taps - 1, band)>;
 
 template <int terms>
 struct PlaneShared {
@@ -63,12 +63,13 @@ __device__ __forceinline__ void march(const PlaneWork& work, unsigned chunk, Col
 
 /// Without an x pass, the columns are the items of the batch.
 template <int taps>
-__global__ void __launch_bounds__(threads, taps <= 21 ? 2 : 1) column_kernel(const __grid_constant__ PlaneWork work) {
-  const std::int64_t item = std::int64_t{blockIdx.x % work.tiles.count} * threads + threadIdx.x;
-  const bool is_real = item < work.batch.size;
-  const Offsets offsets = work.batch.offsets(is_real ? item : 0);
-  march<taps>(work, blockIdx.x / work.tiles.count, Column(work.batch.in, offsets.in), *shared_memory<Rows>(),
-              [&](const auto& window, std::int64_t out_offset, int rows) {
+__global__ void __launch_bounds__(tuning::column_threads(taps), taps <= 21 ? 2 : 1)
+    column_kernel(const __grid_constant__ PlaneWork work) {
+  const std::int64_t item = std::int64_t{blockIdx.x % work.tiles.count} * blockDim.x + threadIdx.x;
+  const Offsets offsets = work.batch.offsets_if_real(item);
+  const bool is_real = !is_missing(offsets.in);
+  march<taps>(work, blockIdx.x / work.tiles.count, Column(work.batch.in, is_real ? offsets.in : 0),
+              *shared_memory<Rows>(), [&](const auto& window, std::int64_t out_offset, int rows) {
                 float sums[band] = {};
                 convolve<taps, certain_taps(taps)>(window, work.y.terms[0], sums);
                 store_line(work.batch.out + offsets.out + out_offset, work.y.map.out_stride, work.batch.out_type, sums,
@@ -147,6 +148,7 @@ struct Choice {
   void (*kernel)(PlaneWork);
   int y_taps;
   std::int64_t shared_bytes;
+  int threads = plane::threads;
 };
 
 template <int taps, Fit fit, int terms = 1>
@@ -156,10 +158,12 @@ Choice plane_choice() {
 
 Choice choose(const ShortFilter& filter) {
   constexpr int fine = tuning::finely_unrolled_taps;
-  constexpr int most = tuning::short_taps;
+  constexpr int most = tuning::plane_taps;
   const int y_taps = unrolled_taps(filter.taps(filter.slots()[0]));
   if (filter.slots().size() == 1) {
-    return with_taps<5, most>(y_taps, [](auto taps) { return Choice{column_kernel<taps>, taps, sizeof(Rows)}; });
+    return with_taps<5, tuning::short_taps>(y_taps, [](auto taps) {
+      return Choice{column_kernel<taps>, taps, sizeof(Rows), tuning::column_threads(taps)};
+    });
   }
   if (filter.terms() == 2) {
     if (y_taps <= fine / 2 + 1) return plane_choice<fine / 2 + 1, Fit::neither, 2>();
@@ -178,7 +182,9 @@ class PlaneFilter final : public UnaryKernel {
       : filter_(std::move(filter)),
         slot_(filter_.slots()[0]),
         choice_(choose(filter_)),
-        resident_(resident_blocks(reinterpret_cast<const void*>(choice_.kernel), threads, choice_.shared_bytes)) {
+        resident_(
+            resident_blocks(reinterpret_cast<const void*>(choice_.kernel), choice_.threads, choice_.shared_bytes)) {
+    if (has_x()) filter_.skip_conversion(slot_, slot_x);
     work_.y = filter_.axis(slot_, choice_.y_taps);
     if (has_x()) work_.x = filter_.axis(slot_x, unrolled_taps(filter_.taps(slot_x)));
     work_.is_magnitude = filter_.form() == ShortFilter::Form::magnitude;
@@ -199,13 +205,14 @@ class PlaneFilter final : public UnaryKernel {
       work.tiles = layout.tiles;
     } else {
       work.batch = batch_of(in, out, filter_.slots());
-      work.tiles.count = static_cast<unsigned>(ceil_div(work.batch.size, threads));
+      work.batch.pad(warp_size);
+      work.tiles.count = static_cast<unsigned>(ceil_div(work.batch.size, choice_.threads));
     }
     const std::int64_t blocks = work.tiles.count * (has_x() ? work.batch.size : 1);
     const std::int64_t height = work.y.map.out.size();
     work.chunk = best_chunk({height, work.y.taps + band, band, tuning::plane_chunk(work.y.taps)}, blocks, resident_);
     work.chunks = static_cast<unsigned>(ceil_div(height, work.chunk));
-    launch(choice_.kernel, {blocks * work.chunks, threads, choice_.shared_bytes, queue.stream}, work);
+    launch(choice_.kernel, {blocks * work.chunks, choice_.threads, choice_.shared_bytes, queue.stream}, work);
   }
 
  private:
@@ -223,7 +230,7 @@ bool takes(const Step& step) {
   if (!filter) return false;
   const auto& slots = filter->slots();
   if (slots.size() == 1) return filter->terms() == 1 && slots[0] != slot_x;
-  if (slots.size() != 2 || slots[1] != slot_x) return false;
+  if (slots.size() != 2 || slots[1] != slot_x || filter->taps(slots[0]) > tuning::plane_taps) return false;
   // Once half of a tile is halo, two trips are quicker.
   const int channels = interleaved_channels(step);
   return 2 * channels * widest_tile(channels, unrolled_taps(filter->taps(slot_x))) > threads &&

@@ -47,7 +47,6 @@ std::optional<ShortFilter> ShortFilter::of(const Step& step) {
     }
   }
   result.loaded_type_ = step.in_type;
-  result.skip_conversion();
   if (result.form_ != Form::difference) return result;
 
   for (double& weight : terms[1].filters[result.slots_[0]].weights) weight = -weight;
@@ -62,11 +61,11 @@ std::optional<ShortFilter> ShortFilter::of(const Step& step) {
   return first_holds_second() ? std::optional(result) : std::nullopt;
 }
 
-/// The bits of an unsigned integer, taken as a float, are that integer times 2^-149. The last slow pass and the x pass,
-/// which the kernels do first, can make up for that with weights scaled by powers of two, and give the same bits.
-void ShortFilter::skip_conversion() {
+/// The bits of an unsigned integer, taken as a float, are that integer times 2^-149. The two passes
+/// that a kernel makes first can make up for that with weights scaled by powers of two, and give the same bits.
+void ShortFilter::skip_conversion(Slot first, Slot second) {
   const double constant = terms_[0].passes.value;
-  if ((loaded_type_ != DType::uint8 && loaded_type_ != DType::uint16) || slots_.size() < 2 || slots_.back() != slot_x ||
+  if ((loaded_type_ != DType::uint8 && loaded_type_ != DType::uint16) ||
       !(constant >= 0 && constant <= 0xffff && constant == std::floor(constant))) {
     return;
   }
@@ -75,7 +74,7 @@ void ShortFilter::skip_conversion() {
   };
   std::vector<Term> scaled = terms_;
   for (Term& term : scaled) {
-    for (const auto& [slot, factor] : {std::pair(slots_.end()[-2], 0x1p120), std::pair(slot_x, 0x1p29)}) {
+    for (const auto& [slot, factor] : {std::pair(first, 0x1p120), std::pair(second, 0x1p29)}) {
       if (!std::ranges::all_of(term.filters[slot].weights, keeps_its_digits)) return;
       for (double& weight : term.filters[slot].weights) weight *= factor;
     }

@@ -65,6 +65,9 @@ class ShortFilter {
   [[nodiscard]] DType loaded_type() const { return loaded_type_; }
   [[nodiscard]] float value() const { return static_cast<float>(terms_[0].passes.value); }
 
+  /// Scales the weights along two slots, if that spares converting the samples.
+  void skip_conversion(Slot first, Slot second);
+
   /// All but the map, which depends on the windows.
   [[nodiscard]] ShortAxis axis(Slot slot, int unrolled) const;
   [[nodiscard]] AxisMap map(Slot slot, const Window& in, const Window& out) const;
@@ -74,8 +77,6 @@ class ShortFilter {
     Passes passes;
     PerSlot<Filter> filters;
   };
-
-  void skip_conversion();
 
   Step step_;
   Form form_ = Form::single;

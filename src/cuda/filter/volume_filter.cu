@@ -16,20 +16,24 @@ namespace tamis::cuda {
 
 namespace {
 
-constexpr int threads = 256;
 constexpr int tile_width = 64;
-/// The y pass cuts each column of the tile and its halo into this many pieces.
-constexpr int pieces = 3;
 /// An odd number of vectors, so that neighbouring rows use different banks.
 constexpr int pitch = tile_width + tuning::volume_xy_taps - 1;
-static_assert(pitch % 8 == 4 && pieces * pitch <= threads);
+static_assert(pitch % 8 == 4);
 
 using Form = ShortFilter::Form;
 
-template <Form form>
+template <Form form, int xy_taps, int z_taps>
 struct VolumeTile {
+  static constexpr int blocks = form == Form::single && 2 * z_taps + xy_taps <= 27 ? 2 : 1;
+  /// A block that is alone on its multiprocessor is larger, where the registers allow.
+  static constexpr bool is_tall = form == Form::single && blocks == 1 && xy_taps <= 13 && z_taps <= 13;
+  static constexpr int threads = is_tall ? 384 : 256;
   /// A magnitude has three sets of partial sums, and so registers for fewer outputs.
-  static constexpr int height = form == Form::magnitude ? 16 : 32;
+  static constexpr int height = form == Form::magnitude ? 16 : threads / 8;
+  /// The y pass cuts each column of the tile and its halo into this many pieces.
+  static constexpr int pieces = is_tall ? 5 : 3;
+  static_assert(pieces * (tile_width + xy_taps - 1) <= threads);
   static constexpr int piece_length = ceil_div(height, pieces);
   static constexpr int run_length = tile_width * height / threads;
   static constexpr int rows_per_warp = warp_size * run_length / tile_width;
@@ -54,6 +58,7 @@ struct VolumeWork {
   int chunk;
   unsigned chunks;
   unsigned tiles_down;
+  bool has_dense_rows;
 };
 
 /// Only the second filter of a difference may be shorter than the first.
@@ -67,7 +72,7 @@ __device__ __forceinline__ void convolve_term(const float (&values)[n + taps - 1
 /// The x and z passes of a thread's run. sums[..][k] has met taps 0 to k along z, so the last is complete.
 template <Form form, int x_taps, int z_taps>
 class PartialSums {
-  static constexpr int n = VolumeTile<form>::run_length;
+  static constexpr int n = VolumeTile<form, x_taps, z_taps>::run_length;
   static constexpr int sets = form == Form::magnitude ? 3 : 1;
 
  public:
@@ -127,9 +132,10 @@ class PartialSums {
 };
 
 template <int xy_taps, int z_taps, Form form>
-__global__ void __launch_bounds__(threads, form == Form::single && 2 * z_taps + xy_taps <= 27 ? 2 : 1)
+__global__ void __launch_bounds__(VolumeTile<form, xy_taps, z_taps>::threads, VolumeTile<form, xy_taps, z_taps>::blocks)
     volume_kernel(const __grid_constant__ VolumeWork work) {
-  using Tile = VolumeTile<form>;
+  using Tile = VolumeTile<form, xy_taps, z_taps>;
+  constexpr int pieces = Tile::pieces;
   constexpr int tile_height = Tile::height;
   constexpr int piece_length = Tile::piece_length;
   constexpr int run_length = Tile::run_length;
@@ -172,6 +178,8 @@ __global__ void __launch_bounds__(threads, form == Form::single && 2 * z_taps + 
                    work.x.map.out_offset(left + lane);
   const int rows_to_store[2] = {lane < width ? height - warp_row : 0, lane + warp_size < width ? height - warp_row : 0};
 
+  const bool is_whole = width == tile_width && height == tile_height && work.has_dense_rows;
+
   PartialSums<form, xy_taps, z_taps> sums;
   Prefetch<loads> next;
   const auto fetch = [&](int plane) {
@@ -207,6 +215,10 @@ __global__ void __launch_bounds__(threads, form == Form::single && 2 * z_taps + 
       results[i % 2][i / 2] = shared.results[warp_row + i / 2][lane + i % 2 * warp_size];
     with_type<float>(work.batch.out_type, [&](auto type) {
       const std::int64_t stride = work.y.map.out_stride;
+      if (is_whole) {
+        store_line_as<decltype(type)>(out, stride, results[0], rows_per_warp);
+        return store_line_as<decltype(type)>(out + warp_size * sizeof(type), stride, results[1], rows_per_warp);
+      }
       store_line_as<decltype(type)>(out, stride, results[0], rows_to_store[0]);
       store_line_as<decltype(type)>(out + warp_size * work.x.map.out_stride, stride, results[1], rows_to_store[1]);
     });
@@ -217,6 +229,7 @@ __global__ void __launch_bounds__(threads, form == Form::single && 2 * z_taps + 
 class VolumeFilter final : public UnaryKernel {
  public:
   explicit VolumeFilter(ShortFilter filter) : filter_(std::move(filter)) {
+    filter_.skip_conversion(slot_y, slot_x);
     const int xy_taps = unrolled_taps(filter_.taps(slot_x));
     const int z_taps = filter_.form() == Form::single ? unrolled_taps(filter_.taps(slot_z)) : xy_taps;
     switch (filter_.form()) {
@@ -230,7 +243,7 @@ class VolumeFilter final : public UnaryKernel {
     work_.x = filter_.axis(slot_x, xy_taps);
     work_.loaded_type = filter_.loaded_type();
     work_.value = filter_.value();
-    resident_ = resident_blocks(reinterpret_cast<const void*>(kernel_), threads, shared_bytes_);
+    resident_ = resident_blocks(reinterpret_cast<const void*>(choice_.kernel), choice_.threads, choice_.shared_bytes);
   }
 
   void compute(const Window& in, const Window& out, const Queue& queue) const override {
@@ -241,34 +254,44 @@ class VolumeFilter final : public UnaryKernel {
     const TileLayout layout = tile_layout(in, out, {slot_z, slot_y}, 1, tile_width, tile_width);
     work.batch = layout.batch;
     work.tiles = layout.tiles;
-    work.tiles_down = static_cast<unsigned>(ceil_div(work.y.map.out.size(), tile_height_));
+    work.tiles_down = static_cast<unsigned>(ceil_div(work.y.map.out.size(), choice_.tile_height));
     const std::int64_t blocks = work.batch.size * work.tiles.count * work.tiles_down;
     const std::int64_t depth = work.z.map.out.size();
     work.chunk = best_chunk({depth, work.z.taps + 1, 1, tuning::longest_chunk}, blocks, resident_);
+    work.has_dense_rows = out.strides[slot_x] == 1;
     work.chunks = static_cast<unsigned>(ceil_div(depth, work.chunk));
-    launch(kernel_, {blocks * work.chunks, threads, shared_bytes_, queue.stream}, work);
+    launch(choice_.kernel, {blocks * work.chunks, choice_.threads, choice_.shared_bytes, queue.stream}, work);
   }
 
  private:
+  struct Choice {
+    void (*kernel)(VolumeWork);
+    int threads;
+    int tile_height;
+    std::int64_t shared_bytes;
+  };
+
+  template <int xy_taps, int z_taps, Form form>
+  static Choice choice_of() {
+    using Tile = VolumeTile<form, xy_taps, z_taps>;
+    return {volume_kernel<xy_taps, z_taps, form>, Tile::threads, Tile::height, sizeof(Tile)};
+  }
+
   template <Form form>
   void choose(int xy_taps, int z_taps) {
-    kernel_ = with_taps<5, tuning::volume_z_taps>(z_taps, [&](auto z) {
+    choice_ = with_taps<5, tuning::volume_z_taps>(z_taps, [&](auto z) {
       if constexpr (form == Form::single) {
         return with_taps<5, tuning::volume_xy_taps>(xy_taps,
-                                                    [](auto xy) { return &volume_kernel<xy, decltype(z){}, form>; });
+                                                    [](auto xy) { return choice_of<xy, decltype(z){}, form>(); });
       } else {
-        return &volume_kernel<z, z, form>;
+        return choice_of<z, z, form>();
       }
     });
-    tile_height_ = VolumeTile<form>::height;
-    shared_bytes_ = sizeof(VolumeTile<form>);
   }
 
   ShortFilter filter_;
   VolumeWork work_{};
-  void (*kernel_)(VolumeWork) = nullptr;
-  int tile_height_ = 0;
-  std::int64_t shared_bytes_ = 0;
+  Choice choice_{};
   std::int64_t resident_ = 0;
 };
 

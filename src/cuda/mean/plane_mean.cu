@@ -26,12 +26,19 @@ constexpr int longest_chunk = 768;
 struct MeanShared {
   RowTable<longest_chunk + band> leaving;
   RowTable<longest_chunk + (remembered + 1) * band> entering;
-  /// Of each band that entered: the sum of all its rows, and of those last ones with which a middle begins.
-  float totals[remembered][threads];
-  float tails[remembered][threads];
   float after_y[band][pitch];
   float after_x[band][pitch];
   float run_sums[band][threads / band + 1];
+  /// Of each band that entered: the sum of all its rows, and of those last ones with which a middle begins.
+  struct {
+    float total[threads];
+    float tail[threads];
+  } bands[remembered];
+
+  /// A lower box needs fewer bands.
+  static constexpr std::int64_t bytes(std::int64_t height) {
+    return sizeof(MeanShared) - (remembered - height / band) * sizeof bands[0];
+  }
 };
 
 struct MeanWork {
@@ -85,9 +92,9 @@ __global__ void __launch_bounds__(threads, 1) mean_kernel(const __grid_constant_
 
     float middle = 0;
     if (row >= lead) {
-      middle = shared.tails[oldest][threadIdx.x];
+      middle = shared.bands[oldest].tail[threadIdx.x];
       for (int b = 1; b < middle_bands; ++b) {
-        middle += shared.totals[oldest + b - (oldest + b < middle_bands ? 0 : middle_bands)][threadIdx.x];
+        middle += shared.bands[oldest + b - (oldest + b < middle_bands ? 0 : middle_bands)].total[threadIdx.x];
       }
     }
     float total = 0;
@@ -97,8 +104,8 @@ __global__ void __launch_bounds__(threads, 1) mean_kernel(const __grid_constant_
       total = fmaf(y_weight, following[i], total);
       if (i == band - tail_rows) tail = total;
     }
-    shared.totals[oldest][threadIdx.x] = total;
-    shared.tails[oldest][threadIdx.x] = tail;
+    shared.bands[oldest].total[threadIdx.x] = total;
+    shared.bands[oldest].tail[threadIdx.x] = tail;
     oldest = oldest + 1 < middle_bands ? oldest + 1 : 0;
     if (row < lead) continue;
 
@@ -130,11 +137,15 @@ __global__ void __launch_bounds__(threads, 1) mean_kernel(const __grid_constant_
   }
 }
 
+std::int64_t shared_bytes_for(const Step& step) {
+  return MeanShared::bytes(std::get<Mean>(std::get<Passes>(step.rule).along[slot_y]->rule).size);
+}
+
 class PlaneMean final : public UnaryKernel {
  public:
   explicit PlaneMean(const Step& step)
       : step_(step),
-        resident_(resident_blocks(reinterpret_cast<const void*>(mean_kernel), threads, sizeof(MeanShared))) {}
+        resident_(resident_blocks(reinterpret_cast<const void*>(mean_kernel), threads, shared_bytes_for(step))) {}
 
   void compute(const Window& in, const Window& out, const Queue& queue) const override {
     Window aligned = out;
@@ -150,7 +161,7 @@ class PlaneMean final : public UnaryKernel {
     const std::int64_t blocks = batch.size * tiles.count;
     const int chunk = best_chunk({y.map.out.size(), y.size / 2 + band, band, longest_chunk}, blocks, resident_);
     const auto chunks = static_cast<unsigned>(ceil_div(y.map.out.size(), chunk));
-    launch(mean_kernel, {blocks * chunks, threads, sizeof(MeanShared), queue.stream},
+    launch(mean_kernel, {blocks * chunks, threads, shared_bytes_for(step_), queue.stream},
            {batch, tiles, y, x, out.spans[slot_y].first.begin, out.spans[slot_x].first.begin,
             static_cast<float>(std::get<Passes>(step_.rule).value), chunk, chunks});
   }
@@ -163,7 +174,7 @@ class PlaneMean final : public UnaryKernel {
 bool takes(const Step& step) {
   const auto sizes = plane_mean_sizes(step);
   return sizes && sizes->first >= band && sizes->second >= tuning::plane_mean_from && sizes->second <= largest_size &&
-         std::int64_t{sizeof(MeanShared)} <= max_shared_bytes();
+         shared_bytes_for(step) <= max_shared_bytes();
 }
 
 std::unique_ptr<Kernel> prepare(const Step& step) { return std::make_unique<PlaneMean>(step); }

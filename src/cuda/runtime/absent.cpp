@@ -16,12 +16,13 @@ namespace {
 }  // namespace
 
 bool is_started() { return false; }
-void restore(Device /*device*/) noexcept {}
+void restore(Binding /*previous*/) noexcept {}
 
 int gpu_count() { absent(); }
 GpuInfo describe_gpu(Device /*device*/) { absent(); }
 std::int64_t free_bytes_on(Device /*device*/) { absent(); }
-Device select(Device /*device*/) { absent(); }
+Rates peak_rates(Device /*device*/) { absent(); }
+Binding select(Device /*device*/) { absent(); }
 std::int64_t free_bytes() { absent(); }
 Handle make_stream() { absent(); }
 void synchronize(Stream /*stream*/) { absent(); }

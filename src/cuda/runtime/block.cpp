@@ -1,12 +1,11 @@
 // The memory of device arrays. A large block is made of pieces mapped side by side, so that it can grow in place.
 
-#include <cuda.h>
-
 #include <optional>
 #include <vector>
 
 #include "core/arithmetic.hpp"
 #include "cuda/runtime/check.hpp"
+#include "cuda/runtime/entry_point.hpp"
 #include "cuda/runtime/release.hpp"
 #include "cuda/runtime/runtime.hpp"
 
@@ -17,19 +16,7 @@ namespace {
 // Mapping takes far longer than cudaMalloc takes for a small block, and copying this much takes little room.
 constexpr std::int64_t least_mapped = 32 * mib;
 
-template <class Function>
-bool look_up(const char* name, Function*& function) {
-  void* address = nullptr;
-#if CUDART_VERSION >= 12050
-  const cudaError_t status = cudaGetDriverEntryPointByVersion(name, &address, 12000, cudaEnableDefault, nullptr);
-#else
-  const cudaError_t status = cudaGetDriverEntryPoint(name, &address, cudaEnableDefault, nullptr);
-#endif
-  function = reinterpret_cast<Function*>(address);
-  return succeeded(status) && address != nullptr;
-}
-
-/// The driver's virtual memory functions, reached through the runtime so that the driver need not be linked.
+/// The driver's virtual memory functions.
 struct Driver {
   decltype(&cuDeviceGet) get_device = nullptr;
   decltype(&cuDeviceGetAttribute) attribute = nullptr;
@@ -72,8 +59,6 @@ bool can_map(Device device) {
 
 /// The unit of mapping, unless the GPU cannot map.
 std::optional<std::int64_t> page_bytes(Device device) {
-  // The driver's functions need the context that this call binds to the thread.
-  check(cudaSetDevice(device.ordinal()), "select a GPU");
   const CUmemAllocationProp properties = properties_of(device);
   std::size_t bytes = 0;
   if (!can_map(device) ||

@@ -1,6 +1,7 @@
 #include "cuda/runtime/limits.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <limits>
 
 #include "core/arithmetic.hpp"
@@ -20,7 +21,12 @@ int attribute(cudaDeviceAttr which) {
 
 }  // namespace
 
-std::int64_t max_shared_bytes() { return attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin); }
+std::int64_t max_shared_bytes() {
+  static const char* const cap = std::getenv("TAMIS_GPU_SHARED_KIB");
+  const std::int64_t most = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+  // No card that Tamis runs on has less.
+  return cap == nullptr ? most : std::clamp<std::int64_t>(std::strtol(cap, nullptr, 10), 64, most / kib) * kib;
+}
 
 std::int64_t resident_blocks(const void* kernel, int threads, std::int64_t shared_bytes) {
   // Always the same value, so that threads which prepare one kernel for different sizes do not race.

@@ -5,7 +5,7 @@
 
 namespace tamis::cuda {
 
-/// The most shared memory that one block may ask for.
+/// The most shared memory that one block may ask for, capped by the environment variable TAMIS_GPU_SHARED_KIB.
 std::int64_t max_shared_bytes();
 
 /// Lets `kernel` have that much shared memory, and gives how many of its blocks the GPU runs at once.

@@ -1,6 +1,8 @@
 // Giving CUDA's resources back, where no exception may leave.
 #pragma once
 
+#include <exception>
+
 #include "cuda/runtime/check.hpp"
 #include "cuda/runtime/runtime.hpp"
 
@@ -10,11 +12,13 @@ namespace tamis::cuda {
 /// In a forked child nothing is called: the resource is the parent's.
 template <class Destroy>
 void release(Device device, const Destroy& destroy) noexcept {
-  int previous = 0;
-  if (!is_started() || !succeeded(cudaGetDevice(&previous))) return;
-  if (previous != device.ordinal()) restore(device);
-  succeeded(destroy());
-  if (previous != device.ordinal()) restore(Device::cuda(previous));
+  if (!is_started()) return;
+  try {
+    const Selection selection(device);
+    succeeded(destroy());
+  } catch (const std::exception&) {
+    // The driver is shutting down, and frees everything itself.
+  }
 }
 
 }  // namespace tamis::cuda

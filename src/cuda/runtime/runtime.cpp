@@ -154,16 +154,18 @@ std::int64_t free_bytes_on(Device device) {
   }
 }
 
-Device select(Device device) {
-  if (const int count = gpu_count(); device.ordinal() >= count) {
-    fail<DeviceError>("there is no GPU cuda:", device.ordinal(), "; the last one is cuda:", count - 1);
-  }
-  const Device previous = current();
-  if (previous != device) check(cudaSetDevice(device.ordinal()), "select a GPU");
-  return previous;
+Rates peak_rates(Device device) {
+  const auto attribute = [&](cudaDeviceAttr which) {
+    int value = 0;
+    check(cudaDeviceGetAttribute(&value, which, device.ordinal()), "describe a GPU");
+    return value;
+  };
+  const int capability =
+      10 * attribute(cudaDevAttrComputeCapabilityMajor) + attribute(cudaDevAttrComputeCapabilityMinor);
+  const double lanes = (capability <= 80 ? 64.0 : 128.0) * attribute(cudaDevAttrMultiProcessorCount);
+  const double rate = lanes * 1e3 * attribute(cudaDevAttrClockRate);
+  return {rate, rate / attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio)};
 }
-
-void restore(Device device) noexcept { succeeded(cudaSetDevice(device.ordinal())); }
 
 std::int64_t free_bytes() {
   std::size_t free = 0;

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 #include "tamis/context.hpp"
 #include "tamis/error.hpp"
@@ -35,9 +36,21 @@ GpuInfo describe_gpu(Device device);
 /// 0 if that GPU is full or another process has it to itself. Asking takes a context there, of several hundred MiB.
 std::int64_t free_bytes_on(Device device);
 
-/// Makes `device` this thread's current one, and returns the one that was. The first call starts CUDA.
-Device select(Device device);
-void restore(Device device) noexcept;
+/// Multiply-adds in a second.
+struct Rates {
+  double float32;
+  double float64;
+};
+
+/// It takes no memory on that GPU either.
+Rates peak_rates(Device device);
+
+/// The context that a thread had before, perhaps null, if it has another now.
+using Binding = std::optional<void*>;
+
+/// Makes `device` this thread's current one. The first call starts CUDA.
+Binding select(Device device);
+void restore(Binding previous) noexcept;
 
 std::int64_t free_bytes();
 
@@ -82,16 +95,13 @@ std::unique_ptr<Block> make_block(Device device, std::int64_t bytes);
 /// Makes a GPU current for its lifetime. For the CPU it does nothing.
 class Selection {
  public:
-  explicit Selection(Device device) : device_(device), previous_(device.is_cuda() ? select(device) : device) {}
-  ~Selection() {
-    if (previous_ != device_) restore(previous_);
-  }
+  explicit Selection(Device device) : previous_(device.is_cuda() ? select(device) : std::nullopt) {}
+  ~Selection() { restore(previous_); }
   Selection(const Selection&) = delete;
   Selection& operator=(const Selection&) = delete;
 
  private:
-  Device device_;
-  Device previous_;
+  Binding previous_;
 };
 
 }  // namespace tamis::cuda

@@ -38,6 +38,8 @@ void plan(Builder& builder, const Gaussian& options) {
     const Slot slot = builder.slot(axis);
     Filter filter = gaussian_filter(builder, axis, borders.along[slot], sigma, order, options.truncate);
     if (order > 0 && options.per_unit) divide_by_spacing(builder, axis, order, filter);
+    // A quotient of two sums may rest on the smallest weights alone.
+    if (options.ignore_nan || has_alpha(builder.image())) filter.is_smooth = false;
     if (!is_identity(filter)) passes.along[slot] = make_pass(std::move(filter), borders.along[slot]);
   }
   // A derivative has lost its alpha with its scale.

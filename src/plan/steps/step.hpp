@@ -20,7 +20,8 @@ namespace tamis {
 struct Filter {
   std::vector<double> weights;
   std::int64_t anchor = 0;
-  /// A hint for estimates of time: if it is long, engines are likely to sum it by moments (smooth_terms.hpp).
+  /// An engine may sum it by moments (smooth_terms.hpp). The weights then keep the error bound together, but the
+  /// smallest are not each right to their last digits.
   bool is_smooth = false;
 };
 
