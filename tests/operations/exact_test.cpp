@@ -160,12 +160,15 @@ TEST_P(Exact, AWideGaussianKeepsExtremeSamplesInTheirWindows) {
   for (const DType dtype : {DType::float32, DType::float64}) {
     const double largest = dtype == DType::float32 ? 3e38 : 1e308;
     for (const std::int64_t radius : {48, 64, 200, 1000}) {
-      const Pipeline blur{Gaussian{.sigma = static_cast<double>(radius) / 4}};
-      const Values calm = line(Values(5000, 1), blur, dtype);
+      const auto blurred = [&](const Values& row) {
+        const Array rows = array_of(Shape("yx", {16, 5000}), dtype, row);
+        return reference::load(run(rows, {Gaussian{.sigma = {{"x", static_cast<double>(radius) / 4}}}})).values;
+      };
+      const Values calm = blurred({1});
       for (const double extreme : {infinity, -infinity, std::nan(""), 1e30}) {
         Values samples(5000, 1);
         samples[2503] = extreme;
-        const Values result = line(samples, blur, dtype);
+        const Values result = blurred(samples);
         std::int64_t wrong = 0;
         for (std::int64_t i = 0; i < 5000; ++i) {
           const bool is_marked = std::isnan(extreme) ? std::isnan(result[i])
@@ -174,7 +177,7 @@ TEST_P(Exact, AWideGaussianKeepsExtremeSamplesInTheirWindows) {
         }
         EXPECT_EQ(wrong, 0) << extreme << " at a radius of " << radius;
       }
-      for (const double value : line(Values(5000, -largest), blur, dtype)) ASSERT_NEAR(value / largest, -1, 4e-6);
+      for (const double value : blurred({-largest})) ASSERT_NEAR(value / largest, -1, 4e-6);
     }
   }
 }
@@ -210,7 +213,8 @@ TEST_P(Exact, IgnoringNansWeighsTheEndsOfAWideWindowRightly) {
   Values samples(700, std::nan(""));
   samples[300] = 0;
   samples[320] = 1;
-  const Values result = line(samples, {Gaussian{.sigma = 32, .ignore_nan = true}});
+  const Array rows = array_of(Shape("yx", {16, 700}), DType::float32, samples);
+  const Values result = reference::load(run(rows, {Gaussian{.sigma = {{"x", 32.0}}, .ignore_nan = true}})).values;
   for (int i = 320 - 128; i <= 300 + 128; ++i) {
     const double odds = std::exp(((i - 320) * (i - 320) - (i - 300) * (i - 300)) / (2.0 * 32 * 32));
     EXPECT_NEAR(result[i], 1 / (1 + odds), 4e-6) << i;

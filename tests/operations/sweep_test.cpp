@@ -30,6 +30,10 @@ Options with(Border border, Options options) {
 
 Operation gaussian_of(double radius, Border border) { return with(border, Gaussian{.sigma = radius / 4}); }
 
+Operation flat_gaussian_of(double radius, Border border) {
+  return with(border, Gaussian{.sigma = {{"z", radius / 6}, {"yx", radius / 4}}});
+}
+
 Operation dog_of(double radius, Border border) {
   return with(border, Dog{.sigma = radius / 4 * 0.7, .sigma2 = radius / 4});
 }
@@ -103,7 +107,10 @@ class Sweep : public OnEachDevice {
 TEST_P(Sweep, Gaussian2D) {
   sweep(plane(), up_to(25, 1, {28, 32, 33, 36, 40, 41, 44, 45, 64, 100, 256, 400}), gaussian_of);
 }
-TEST_P(Sweep, Gaussian3D) { sweep(volume(), up_to(20, 1, {32, 37, 45}), gaussian_of); }
+TEST_P(Sweep, Gaussian3D) {
+  sweep(volume(), up_to(20, 1, {32, 37, 45}), gaussian_of);
+  sweep(volume(), up_to(10, 2, {}), flat_gaussian_of);
+}
 
 // One for each length of a block of moments, and windows that are folded onto the shorter axes.
 TEST_P(Sweep, WideGaussian) {

@@ -108,7 +108,7 @@ TEST(Progress, CanStopLongWorkOnViewsEarly) {
   const auto stop = [](double share) { throw std::range_error(share < 0.5 ? "early" : "late"); };
   const Context context = Context({.device = Device::cpu(), .threads = 1}).with_progress(stop);
   EXPECT_EQ(refusal<std::range_error>([&] {
-              gaussian(ConstView(row.data(), image, {0, 1}), {.sigma = {{"x", 80.0}}}, context);
+              separable(ConstView(row.data(), image, {0, 1}), {.kernel = {{"x", std::vector(641, 1.0)}}}, context);
             }),
             "early");
 }

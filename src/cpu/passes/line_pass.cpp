@@ -16,12 +16,13 @@ std::int64_t taps_of(const Pass& pass) {
   return std::get<Resampling>(pass.rule).taps;
 }
 
-LinePass::LinePass(std::shared_ptr<const Pass> pass, Slot slot, std::int64_t length, DType work_type, double constant)
+LinePass::LinePass(std::shared_ptr<const Pass> pass, Slot slot, const Extents& extents, DType work_type,
+                   double constant)
     : pass_(std::move(pass)),
       resampling_(std::get_if<Resampling>(&pass_->rule)),
       kernels_(&row_kernels_for(work_type)),
       slot_(slot),
-      length_(length),
+      length_(extents[slot]),
       sample_bytes_(size_of(work_type)),
       constant_(constant),
       taps_(taps_of(*pass_)) {
@@ -35,7 +36,7 @@ LinePass::LinePass(std::shared_ptr<const Pass> pass, Slot slot, std::int64_t len
              std::equal(weights.begin(), weights.begin() + radius, weights.rend() - (2 * radius + 1));
   };
   if (const auto* filter = std::get_if<Filter>(&pass_->rule)) {
-    smooth_ = SmoothSums::of(*filter, work_type);
+    smooth_ = SmoothSums::of(*filter, work_type, extents, slot);
     run_ = smooth_ ? smooth_->block() : 0;
     if (!smooth_) take(filter->weights);
   } else if (resampling_ != nullptr) {
@@ -52,7 +53,7 @@ LinePass::LinePass(std::shared_ptr<const Pass> pass, Slot slot, std::int64_t len
     }
     jitter_ = ahead - behind;
     for (std::size_t j = 1; j < first.size(); ++j) longest_step_ = std::max(longest_step_, first[j] - first[j - 1]);
-    stays_near_ = work_type == DType::float32 && reach({0, 1}).end > 0 && first.back() < length;
+    stays_near_ = work_type == DType::float32 && reach({0, 1}).end > 0 && first.back() < length_;
   } else if (taps_ <= tuning::filtered_mean) {
     take(std::vector(taps_, 1 / static_cast<double>(taps_)));
   } else {

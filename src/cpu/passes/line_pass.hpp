@@ -18,8 +18,8 @@ std::int64_t taps_of(const Pass& pass);
 
 class LinePass {
  public:
-  /// `constant` is what this pass sees beyond a constant border.
-  LinePass(std::shared_ptr<const Pass> pass, Slot slot, std::int64_t length, DType work_type, double constant);
+  /// `extents` are those of the input. `constant` is what this pass sees beyond a constant border.
+  LinePass(std::shared_ptr<const Pass> pass, Slot slot, const Extents& extents, DType work_type, double constant);
 
   [[nodiscard]] Slot slot() const { return slot_; }
   /// Of the input.

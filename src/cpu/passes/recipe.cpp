@@ -30,10 +30,10 @@ bool has_exact_sums(const Step& step) {
          tuning::exact_pieces * summable_columns(dtype, taps_of(*passes->along[slot_y]));
 }
 
-bool float_suffices(const Pass& pass) {
+bool float_suffices(const Pass& pass, const Extents& extents, Slot slot) {
   if (taps_of(pass) <= tuning::float_taps) return true;
   const auto* const filter = std::get_if<Filter>(&pass.rule);
-  return filter != nullptr && SmoothSums::of(*filter, DType::float32) != nullptr;
+  return filter != nullptr && SmoothSums::of(*filter, DType::float32, extents, slot) != nullptr;
 }
 
 RowKernels::Join join_for(Combination::Kind kind, const RowKernels& kernels) {
@@ -63,8 +63,8 @@ Recipe::Recipe(const Step& step) : work_type(step.work_type) {
   const auto* const combination = std::get_if<Combination>(&step.rule);
   const std::vector<Passes> all = combination ? terms_of(*combination) : std::vector{std::get<Passes>(step.rule)};
   for (const Passes& passes : all) {
-    for (const auto& pass : passes.along) {
-      if (pass && !float_suffices(*pass)) work_type = DType::float64;
+    for (const Slot slot : slots_of(passes)) {
+      if (!float_suffices(*passes.along[slot], step.in_extents, slot)) work_type = DType::float64;
     }
   }
   if (combination != nullptr) join = join_for(combination->kind, row_kernels_for(work_type));
@@ -76,7 +76,7 @@ Recipe::Recipe(const Step& step) : work_type(step.work_type) {
     if (sums_exactly) std::rotate(order.begin(), order.end() - 2, order.end());
     for (const Slot slot : order) {
       has_pass[slot] = true;
-      term.emplace_back(passes.along[slot], slot, step.in_extents[slot], work_type, constant);
+      term.emplace_back(passes.along[slot], slot, step.in_extents, work_type, constant);
       constant *= gain(*passes.along[slot]);
     }
   }

@@ -7,6 +7,7 @@
 
 #include "core/arithmetic.hpp"
 #include "cpu/passes/smooth_kernels.hpp"
+#include "cpu/rows/rows.hpp"
 #include "cpu/simd.hpp"
 #include "cpu/tuning.hpp"
 #include "plan/steps/smooth_fit.hpp"
@@ -80,8 +81,12 @@ class SmoothSumsOf final : public SmoothSums {
 
 }  // namespace
 
-std::shared_ptr<const SmoothSums> SmoothSums::of(const Filter& filter, DType work_type) {
-  if (!filter.is_smooth || std::ssize(filter.weights) <= tuning::smooth_work) return nullptr;
+std::shared_ptr<const SmoothSums> SmoothSums::of(const Filter& filter, DType work_type, const Extents& extents,
+                                                 Slot slot) {
+  // Each line takes a lane, where the plain sum fills its vectors from one line.
+  const std::int64_t lanes = row_kernels_for(work_type).lanes;
+  const std::int64_t used_lanes = std::min(count(extents) / extents[slot], lanes);
+  if (!filter.is_smooth || std::ssize(filter.weights) * used_lanes <= tuning::smooth_work * lanes) return nullptr;
   const SmoothKernels& kernels = TAMIS_FOR_SIMD(smooth_kernels);
   return work_type == DType::float32 ? SmoothSumsOf<float>::of(filter, kernels.floats)
                                      : SmoothSumsOf<double>::of(filter, kernels.doubles);

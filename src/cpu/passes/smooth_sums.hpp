@@ -19,8 +19,8 @@ struct Carried {
 
 class SmoothSums {
  public:
-  /// Null if the filter is too short or too rough.
-  static std::shared_ptr<const SmoothSums> of(const Filter& filter, DType work_type);
+  /// For a filter along `slot` of an array with those extents. Null if it is too rough, or the plain sum is quicker.
+  static std::shared_ptr<const SmoothSums> of(const Filter& filter, DType work_type, const Extents& extents, Slot slot);
 
   virtual ~SmoothSums() = default;
 

@@ -64,8 +64,9 @@ __device__ inline int clipped(int size, const AxisMap& map, std::int64_t first) 
 
 /// sums[i] += the sum of weights[k] * values[i + k], in the order of k. The last `certain` taps are present;
 /// if that is none, the filter may also end early.
-template <int taps, int certain, int n>
-__device__ __forceinline__ void convolve(const float (&values)[n + taps - 1], const Taps& filter, float (&sums)[n]) {
+template <int taps, int certain, int n, int count>
+__device__ __forceinline__ void convolve(const float (&values)[count], const Taps& filter, float (&sums)[n]) {
+  static_assert(count >= n + taps - 1);
 #pragma unroll
   for (int k = 0; k < taps; ++k) {
     if (certain == 0 && k >= filter.end) break;

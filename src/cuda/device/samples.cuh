@@ -114,6 +114,7 @@ __device__ __forceinline__ float value_of(unsigned bits) {
 template <int rows, int columns = 1>
 class Prefetch {
   static constexpr int n = rows * columns;
+  static constexpr unsigned all_bits = 0xffffffffU >> (32 - n);
 
  public:
   __device__ __forceinline__ void start(const std::byte* const (&bases)[columns], const std::int64_t* offsets,
@@ -124,18 +125,24 @@ class Prefetch {
   }
 
   /// Column by column. Sample i becomes `constant` where bit i of `constant_bits` is set.
-  __device__ __forceinline__ void convert(float* values, DType dtype, unsigned constant_bits, float constant) {
-    // In the same registers, so that floats cost one test and no moves.
-    constant_bits &= 0xffffffffU >> (32 - n);
-    if (dtype != DType::float32 || constant_bits != 0) {
-      with_type<float>(dtype, [&](auto type) {
+  __device__ __forceinline__ void convert(float* values, DType dtype, unsigned constant_bits, float constant) const {
+    with_type<float>(dtype, [&](auto type) {
 #pragma unroll
-        for (unsigned& bits : bits_) bits = __float_as_uint(value_of<decltype(type)>(bits));
-      });
+      for (int i = 0; i < n; ++i) values[i] = value_of<decltype(type)>(bits_[i]);
+    });
+    if ((constant_bits & all_bits) == 0) return;
 #pragma unroll
-      for (int i = 0; i < n && constant_bits != 0; ++i) {
-        if (constant_bits >> i & 1) bits_[i] = __float_as_uint(constant);
-      }
+    for (int i = 0; i < n; ++i) {
+      if (constant_bits >> i & 1) values[i] = constant;
+    }
+  }
+
+  /// The same, but floats stay in their registers. That pays in the kernels that are short of issue slots.
+  __device__ __forceinline__ void take(float* values, DType dtype, unsigned constant_bits, float constant) {
+    if (dtype != DType::float32 || (constant_bits & all_bits) != 0) {
+      convert(values, dtype, constant_bits, constant);
+#pragma unroll
+      for (int i = 0; i < n; ++i) bits_[i] = __float_as_uint(values[i]);
     }
 #pragma unroll
     for (int i = 0; i < n; ++i) values[i] = __uint_as_float(bits_[i]);

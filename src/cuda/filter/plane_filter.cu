@@ -55,7 +55,7 @@ __device__ __forceinline__ void march(const PlaneWork& work, unsigned chunk, Col
   for (int row = 0; row < end; row += band) {
 #pragma unroll
     for (int i = 0; i < taps - 1; ++i) window[i] = window[i + band];
-    next.convert(window + taps - 1, work.loaded_type, column.constant_bits | table.constant_bits(row), work.value);
+    next.take(window + taps - 1, work.loaded_type, column.constant_bits | table.constant_bits(row), work.value);
     if (row + band < end) next.start({column.address}, table.offsets + row + band, work.batch.in_type);
     if (row >= lead) use(window, work.y.map.out_offset(top + row - lead), height - (row - lead));
   }

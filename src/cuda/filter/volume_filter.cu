@@ -5,6 +5,7 @@
 // each output keeps a partial sum in registers for every plane that it still has to meet.
 // The three terms of a gradient or a Laplacian share their passes: two along y, and three along x.
 #include <algorithm>
+#include <optional>
 
 #include "cuda/device/hypotenuse.cuh"
 #include "cuda/device/marching.cuh"
@@ -62,15 +63,16 @@ struct VolumeWork {
 };
 
 /// Only the second filter of a difference may be shorter than the first.
-template <Form form, int taps, int n>
-__device__ __forceinline__ void convolve_term(const float (&values)[n + taps - 1], const ShortAxis& axis, int term,
+template <Form form, int taps, bool is_exact, int n, int count>
+__device__ __forceinline__ void convolve_term(const float (&values)[count], const ShortAxis& axis, int term,
                                               float (&sums)[n]) {
-  if (term == 0 || form != Form::difference) return convolve<taps, certain_taps(taps)>(values, axis.terms[term], sums);
+  constexpr int certain = is_exact ? taps : certain_taps(taps);
+  if (term == 0 || form != Form::difference) return convolve<taps, certain>(values, axis.terms[term], sums);
   convolve<taps, 0>(values, axis.terms[1], sums);
 }
 
 /// The x and z passes of a thread's run. sums[..][k] has met taps 0 to k along z, so the last is complete.
-template <Form form, int x_taps, int z_taps>
+template <Form form, int x_taps, int z_taps, bool is_exact>
 class PartialSums {
   static constexpr int n = VolumeTile<form, x_taps, z_taps>::run_length;
   static constexpr int sets = form == Form::magnitude ? 3 : 1;
@@ -80,18 +82,18 @@ class PartialSums {
   __device__ __forceinline__ void add(const float* first, const float* second, const VolumeWork& work) {
     // What is left to do along z is the second filter for plane[1], and the first for the others.
     float plane[3][n] = {};
-    float values[n + x_taps - 1];
+    float values[round_up(n + x_taps - 1, 4)];
     read_vectors(first, values);
     if constexpr (form == Form::single || form == Form::difference) {
-      convolve_term<form, x_taps>(values, work.x, 0, plane[0]);
+      convolve_term<form, x_taps, is_exact>(values, work.x, 0, plane[0]);
     } else {
-      convolve_term<form, x_taps>(values, work.x, 0, plane[1]);
-      convolve_term<form, x_taps>(values, work.x, 1, plane[0]);
+      convolve_term<form, x_taps, is_exact>(values, work.x, 0, plane[1]);
+      convolve_term<form, x_taps, is_exact>(values, work.x, 1, plane[0]);
     }
     if constexpr (form != Form::single) read_vectors(second, values);
-    if constexpr (form == Form::difference) convolve_term<form, x_taps>(values, work.x, 1, plane[1]);
-    if constexpr (form == Form::sum) convolve_term<form, x_taps>(values, work.x, 0, plane[0]);
-    if constexpr (form == Form::magnitude) convolve_term<form, x_taps>(values, work.x, 0, plane[2]);
+    if constexpr (form == Form::difference) convolve_term<form, x_taps, is_exact>(values, work.x, 1, plane[1]);
+    if constexpr (form == Form::sum) convolve_term<form, x_taps, is_exact>(values, work.x, 0, plane[0]);
+    if constexpr (form == Form::magnitude) convolve_term<form, x_taps, is_exact>(values, work.x, 0, plane[2]);
     advance(plane, work.z);
   }
 
@@ -110,7 +112,7 @@ class PartialSums {
 
  private:
   __device__ __forceinline__ void advance(const float (&plane)[3][n], const ShortAxis& z) {
-    constexpr int certain = form == Form::single ? certain_taps(z_taps) : 1;
+    constexpr int certain = is_exact ? z_taps : form == Form::single ? certain_taps(z_taps) : 1;
 #pragma unroll
     for (int k = z_taps - 1; k >= 0; --k) {
       if (k < z_taps - certain && k < z.terms[0].first) break;
@@ -131,7 +133,8 @@ class PartialSums {
   float sums_[sets][z_taps][n] = {};
 };
 
-template <int xy_taps, int z_taps, Form form>
+/// With `is_exact`, no filter lacks a tap. The tests for that would keep loads and arithmetic from overlapping.
+template <int xy_taps, int z_taps, Form form, bool is_exact>
 __global__ void __launch_bounds__(VolumeTile<form, xy_taps, z_taps>::threads, VolumeTile<form, xy_taps, z_taps>::blocks)
     volume_kernel(const __grid_constant__ VolumeWork work) {
   using Tile = VolumeTile<form, xy_taps, z_taps>;
@@ -180,34 +183,7 @@ __global__ void __launch_bounds__(VolumeTile<form, xy_taps, z_taps>::threads, Vo
 
   const bool is_whole = width == tile_width && height == tile_height && work.has_dense_rows;
 
-  PartialSums<form, xy_taps, z_taps> sums;
-  Prefetch<loads> next;
-  const auto fetch = [&](int plane) {
-    next.start({column.address + shared.planes.offsets[plane]}, shared.rows[piece].offsets, work.batch.in_type);
-  };
-  if (has_piece) fetch(0);
-
-  for (int plane = 0; plane < plane_count; ++plane) {
-    auto& after_y = shared.after_y[plane % 2];
-    if (has_piece) {
-      float values[loads];
-      const bool is_constant = (shared.planes.constant[plane / warp_size] >> plane % warp_size & 1) != 0;
-      next.convert(values, work.loaded_type, is_constant ? ~0U : column.constant_bits, work.value);
-#pragma unroll
-      for (int term = 0; term < Tile::y_passes; ++term) {
-        float filtered[piece_length] = {};
-        convolve_term<form, xy_taps>(values, work.y, term, filtered);
-#pragma unroll
-        for (int i = 0; i < piece_length; ++i) after_y[term][piece * piece_length + i][piece_x] = filtered[i];
-      }
-      if (plane + 1 < plane_count) fetch(plane + 1);
-    }
-    __syncthreads();
-
-    sums.add(&after_y[0][run_row][run_x], &after_y[Tile::y_passes - 1][run_row][run_x], work);
-    if (plane < work.z.taps - 1) continue;
-
-    sums.write(&shared.results[run_row][run_x]);
+  const auto store = [&] {
     __syncwarp();
     float results[2][rows_per_warp];
 #pragma unroll
@@ -223,24 +199,47 @@ __global__ void __launch_bounds__(VolumeTile<form, xy_taps, z_taps>::threads, Vo
       store_line_as<decltype(type)>(out + warp_size * work.x.map.out_stride, stride, results[1], rows_to_store[1]);
     });
     out += work.z.map.out_stride;
+  };
+
+  PartialSums<form, xy_taps, z_taps, is_exact> sums;
+  Prefetch<loads> next;
+  const auto fetch = [&](int plane) {
+    next.start({column.address + shared.planes.offsets[plane]}, shared.rows[piece].offsets, work.batch.in_type);
+  };
+  if (has_piece) fetch(0);
+
+  for (int plane = 0; plane < plane_count; ++plane) {
+    auto& after_y = shared.after_y[plane % 2];
+    if (has_piece) {
+      float values[loads];
+      const bool is_constant = (shared.planes.constant[plane / warp_size] >> plane % warp_size & 1) != 0;
+      next.take(values, work.loaded_type, is_constant ? ~0U : column.constant_bits, work.value);
+#pragma unroll
+      for (int term = 0; term < Tile::y_passes; ++term) {
+        float filtered[piece_length] = {};
+        convolve_term<form, xy_taps, is_exact>(values, work.y, term, filtered);
+#pragma unroll
+        for (int i = 0; i < piece_length; ++i) after_y[term][piece * piece_length + i][piece_x] = filtered[i];
+      }
+      if (plane + 1 < plane_count) fetch(plane + 1);
+    }
+    // The last plane's results go out while slower warps finish their y pass.
+    if (plane >= work.z.taps) store();
+    __syncthreads();
+
+    sums.add(&after_y[0][run_row][run_x], &after_y[Tile::y_passes - 1][run_row][run_x], work);
+    if (plane >= work.z.taps - 1) sums.write(&shared.results[run_row][run_x]);
   }
+  store();
 }
 
 class VolumeFilter final : public UnaryKernel {
  public:
-  explicit VolumeFilter(ShortFilter filter) : filter_(std::move(filter)) {
+  explicit VolumeFilter(ShortFilter filter) : filter_(std::move(filter)), choice_(choose(filter_)) {
     filter_.skip_conversion(slot_y, slot_x);
-    const int xy_taps = unrolled_taps(filter_.taps(slot_x));
-    const int z_taps = filter_.form() == Form::single ? unrolled_taps(filter_.taps(slot_z)) : xy_taps;
-    switch (filter_.form()) {
-      case Form::single: choose<Form::single>(xy_taps, z_taps); break;
-      case Form::difference: choose<Form::difference>(xy_taps, z_taps); break;
-      case Form::sum: choose<Form::sum>(xy_taps, z_taps); break;
-      case Form::magnitude: choose<Form::magnitude>(xy_taps, z_taps); break;
-    }
-    work_.z = filter_.axis(slot_z, z_taps);
-    work_.y = filter_.axis(slot_y, xy_taps);
-    work_.x = filter_.axis(slot_x, xy_taps);
+    work_.z = filter_.axis(slot_z, choice_.z_taps);
+    work_.y = filter_.axis(slot_y, choice_.xy_taps);
+    work_.x = filter_.axis(slot_x, choice_.xy_taps);
     work_.loaded_type = filter_.loaded_type();
     work_.value = filter_.value();
     resident_ = resident_blocks(reinterpret_cast<const void*>(choice_.kernel), choice_.threads, choice_.shared_bytes);
@@ -266,32 +265,48 @@ class VolumeFilter final : public UnaryKernel {
  private:
   struct Choice {
     void (*kernel)(VolumeWork);
+    int xy_taps;
+    int z_taps;
     int threads;
     int tile_height;
     std::int64_t shared_bytes;
   };
 
-  template <int xy_taps, int z_taps, Form form>
+  template <int xy_taps, int z_taps, Form form, bool is_exact = false>
   static Choice choice_of() {
     using Tile = VolumeTile<form, xy_taps, z_taps>;
-    return {volume_kernel<xy_taps, z_taps, form>, Tile::threads, Tile::height, sizeof(Tile)};
+    return {volume_kernel<xy_taps, z_taps, form, is_exact>, xy_taps, z_taps, Tile::threads, Tile::height, sizeof(Tile)};
   }
 
   template <Form form>
-  void choose(int xy_taps, int z_taps) {
-    choice_ = with_taps<5, tuning::volume_z_taps>(z_taps, [&](auto z) {
-      if constexpr (form == Form::single) {
-        return with_taps<5, tuning::volume_xy_taps>(xy_taps,
-                                                    [](auto xy) { return choice_of<xy, decltype(z){}, form>(); });
-      } else {
-        return choice_of<z, z, form>();
-      }
+  static Choice combined(int taps) {
+    return with_taps<5, tuning::volume_z_taps>(taps, [](auto n) { return choice_of<n, n, form>(); });
+  }
+
+  template <int taps = 5>
+  static std::optional<Choice> exact(const ShortFilter& filter) {
+    if (std::ranges::all_of(filter.slots(), [&](Slot slot) { return filter.taps(slot) == taps; })) {
+      return choice_of<taps, taps, Form::single, true>();
+    }
+    if constexpr (taps < tuning::volume_z_taps) return exact<taps + 2>(filter);
+    return std::nullopt;
+  }
+
+  static Choice choose(const ShortFilter& filter) {
+    const int xy_taps = filter.taps(slot_x);
+    if (filter.form() == Form::difference) return combined<Form::difference>(xy_taps);
+    if (filter.form() == Form::sum) return combined<Form::sum>(xy_taps);
+    if (filter.form() == Form::magnitude) return combined<Form::magnitude>(xy_taps);
+    if (const std::optional<Choice> choice = exact(filter)) return *choice;
+    return with_taps<5, tuning::volume_z_taps>(filter.taps(slot_z), [&](auto z) {
+      return with_taps<5, tuning::volume_xy_taps>(xy_taps,
+                                                  [](auto xy) { return choice_of<xy, decltype(z){}, Form::single>(); });
     });
   }
 
   ShortFilter filter_;
+  Choice choice_;
   VolumeWork work_{};
-  Choice choice_{};
   std::int64_t resident_ = 0;
 };
 

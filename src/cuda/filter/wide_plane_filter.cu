@@ -46,7 +46,7 @@ struct ColumnPiece {
   __device__ __forceinline__ void stage(const WidePlaneWork& work, WidePlaneShared& shared, unsigned constant_rows) {
     if (!is_wanted) return;
     float values[rows];
-    samples.convert(values, work.loaded_type, column.constant_bits | constant_rows >> first_row, work.value);
+    samples.take(values, work.loaded_type, column.constant_bits | constant_rows >> first_row, work.value);
 #pragma unroll
     for (int i = 0; i < rows; ++i) shared.staged[first_row + i][pixel] = values[i];
   }

@@ -229,6 +229,7 @@ std::optional<Fit<Work>> Fit<Work>::with_block(std::span<const double> weights, 
   int degree = top_degree<Work>;
   while (degree > least_degree && (spare -= middle.weight_of(degree)) > 0) --degree;
   Fit fit{{.taps = std::ssize(weights), .block = block, .degree = degree}, {}};
+  fit.terms.is_positive = std::ranges::min(weights) > 0;
   fit.terms.first_edge = first.edge;
   fit.terms.last_edge = last.edge;
   middle.write(fit);

@@ -12,6 +12,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 
 namespace tamis::smooth {
 
@@ -58,6 +59,8 @@ struct Terms {
   int degree;
   /// A multiple of 4.
   int couplings_per_block;
+  /// Whether every weight is.
+  bool is_positive;
   Edge<Work> first_edge;
   Edge<Work> last_edge;
   /// For each whole block, by rising p + q and then rising p. After them, each of the rest has `orders` weights.
@@ -71,16 +74,34 @@ struct Terms {
 template <class Work, class Sample, class Result>
 constexpr void mend(const Terms<Work>& terms, std::int64_t first, std::int64_t end, const Sample& sample,
                     const Result& result) {
-  const auto is_number = [](Work value) { return value == value; };  // NOLINT(misc-redundant-expression)
-  // Outputs that have a NaN in their window are right already, so the usual case takes no sums.
-  std::int64_t before = first + terms.taps - 1;
-  while (before >= first && is_number(sample(before))) --before;
-  std::int64_t after = first + 1;
-  while (after < end && is_number(sample(after + terms.taps - 1))) ++after;
-  for (std::int64_t s = before < first ? first : before + 1; s < after; ++s) {
-    if (is_number(result(s) * 0)) continue;
+  constexpr Work infinity = std::numeric_limits<Work>::infinity();
+  // The outputs between these have no such sample in their windows.
+  struct Gap {
+    std::int64_t before;
+    std::int64_t after;
+    [[nodiscard]] constexpr bool has(std::int64_t s) const { return before < s && s < after; }
+  };
+  Gap no_nan{first - 1, end};
+  Gap no_high = no_nan;
+  Gap no_low = no_nan;
+  const auto is_finite = [](Work value) { return -infinity < value && value < infinity; };
+  const auto with_gap = [&](Work value, const auto& narrow) {
+    if (!is_finite(value)) value > 0 ? narrow(no_high) : value < 0 ? narrow(no_low) : narrow(no_nan);
+  };
+  for (std::int64_t j = first + terms.taps - 1; j > no_nan.before; --j) {
+    with_gap(sample(j), [&](Gap& gap) { gap.before = gap.before < j ? j : gap.before; });
+  }
+  for (std::int64_t s = first + 1; s < no_nan.after && no_nan.before < end; ++s) {
+    with_gap(sample(s + terms.taps - 1), [&](Gap& gap) { gap.after = s < gap.after ? s : gap.after; });
+  }
+  for (std::int64_t s = no_nan.before + 1; s < no_nan.after; ++s) {
+    if (is_finite(result(s))) continue;
     double sum = 0;
-    for (std::int64_t k = 0; k < terms.taps; ++k) sum += static_cast<double>(terms.weights[k]) * sample(s + k);
+    if (terms.is_positive && !(no_high.has(s) && no_low.has(s))) {
+      sum = (no_high.has(s) ? 0 : infinity) - (no_low.has(s) ? 0 : infinity);
+    } else {
+      for (std::int64_t k = 0; k < terms.taps; ++k) sum += static_cast<double>(terms.weights[k]) * sample(s + k);
+    }
     result(s) = static_cast<Work>(sum);
   }
 }

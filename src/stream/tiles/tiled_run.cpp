@@ -19,6 +19,7 @@ namespace {
 // What a tile would ideally stay within. On the CPU its intermediates then stay in the cache. On a GPU larger is
 // better, since every launch has to fill the card; in place, memory is evidently short.
 constexpr std::int64_t ideal_bytes = 512 * mib;
+constexpr std::int64_t ideal_bytes_on_gpu = gib;
 constexpr std::int64_t ideal_intermediates_per_thread = 4 * mib;
 constexpr std::int64_t ideal_intermediates_in_place_on_gpu = 128 * mib;
 constexpr double ideal_seconds_between_reports = 0.1;
@@ -35,7 +36,7 @@ std::size_t end_of_intermediates(const KernelGraph& graph, const RunOptions& opt
 
 std::int64_t ideal_intermediates(const Executor& executor, const RunOptions& options) {
   if (!executor.device().is_cuda()) return ideal_intermediates_per_thread * executor.queue().pool.threads();
-  return options.in_place ? ideal_intermediates_in_place_on_gpu : ideal_bytes;
+  return options.in_place ? ideal_intermediates_in_place_on_gpu : ideal_bytes_on_gpu;
 }
 
 /// Whether the job surely fits in one tile. Working out its scratch would take a good part of its time.
@@ -61,7 +62,9 @@ TileChoice choose(const KernelGraph& graph, const Region& region, const Executor
     const std::int64_t intermediates = costs.intermediate_bytes(lengths, end_of_intermediates(graph, options));
     const std::int64_t bytes = intermediates + costs.kernel_bytes(lengths);
     const double seconds = costs.seconds(lengths);
-    double excess = std::max(ratio(bytes, ideal_bytes), ratio(intermediates, ideal_intermediates(executor, options)));
+    double excess =
+        std::max(ratio(bytes, executor.device().is_cuda() && !options.in_place ? ideal_bytes_on_gpu : ideal_bytes),
+                 ratio(intermediates, ideal_intermediates(executor, options)));
     if (options.progress != nullptr) {
       const auto tiles = static_cast<double>(Cells{region, lengths}.size());
       excess = std::max(excess, seconds / tiles / ideal_seconds_between_reports);
