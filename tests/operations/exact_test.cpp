@@ -160,6 +160,7 @@ TEST_P(Exact, AWideGaussianKeepsExtremeSamplesInTheirWindows) {
   for (const DType dtype : {DType::float32, DType::float64}) {
     const double largest = dtype == DType::float32 ? 3e38 : 1e308;
     for (const std::int64_t radius : {48, 64, 200, 1000}) {
+      if (is_thinned() && (radius == 1000 || dtype == DType::float64)) continue;
       const auto blurred = [&](const Values& row) {
         const Array rows = array_of(Shape("yx", {16, 5000}), dtype, row);
         return reference::load(run(rows, {Gaussian{.sigma = {{"x", static_cast<double>(radius) / 4}}}})).values;
@@ -177,6 +178,7 @@ TEST_P(Exact, AWideGaussianKeepsExtremeSamplesInTheirWindows) {
         }
         EXPECT_EQ(wrong, 0) << extreme << " at a radius of " << radius;
       }
+      if (is_thinned()) continue;
       for (const double value : blurred({-largest})) ASSERT_NEAR(value / largest, -1, 4e-6);
     }
   }
