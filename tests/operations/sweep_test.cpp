@@ -120,7 +120,12 @@ TEST_P(Sweep, WideGaussian) {
     sweep(shape, radii, gaussian_of);
     sweep(shape, radii, gaussian_of, regions_agree_with_whole);
   }
-  for (const auto operation : {dog_of, gradient_of, laplace_of}) sweep(Shape("yx", {310, 290}), {70, 150}, operation);
+  // Their terms have blocks of different lengths, or one has none.
+  for (const auto operation : {dog_of, gradient_of, laplace_of}) {
+    sweep(Shape("yx", {310, 290}), {70, 150}, operation);
+    sweep(Shape("zyx", {130, 30, 17}), {50, 62, 90}, operation);
+    sweep(Shape("zyx", {130, 30, 17}), {50, 62, 90}, operation, regions_agree_with_whole);
+  }
 }
 
 TEST_P(Sweep, GaussianInterleaved) {

@@ -85,7 +85,7 @@ void TileStages::build(Term& term, std::span<const LinePass> passes, const Windo
     } else {
       term.last = &term.shifted.emplace(setup_, pass, *term.last, sizes, arena);
     }
-    if (direction == slices) slice_run_ = pass.run();
+    if (direction == slices) term.slice_run = pass.run();
     reader = nullptr;
   }
   last_converts_ = term.exact && passes.empty() && term.exact->converts();
@@ -132,7 +132,9 @@ void TileStages::compute(const Region& tile, const Window& out) {
       streams ? last_streams_ && edges % 16 == 0 : is_direct && (type == Stored::work || last_converts_);
   for (Interval some{0, box[slices].begin}; some.end < box[slices].end;) {
     some = {some.end, std::min(some.end + setup_.batch[slices], box[slices].end)};
-    if (slice_run_ > 0) some.end = std::min(some.end, round_up(some.begin + 1, slice_run_));
+    for (const Term& term : terms_) {
+      if (term.slice_run > 0) some.end = std::min(some.end, round_up(some.begin + 1, term.slice_run));
+    }
     for (std::int64_t first = box[rows].begin; first < box[rows].end; first += row_batch_) {
       const Part part{some, Interval{first, std::min(first + row_batch_, box[rows].end)}};
       const RowBuffer target{all.row(some.begin - box[slices].begin, first - box[rows].begin), all.steps, streams,

@@ -33,6 +33,8 @@ class TileStages {
     std::optional<AlongPermuted> permuted;
     std::optional<AlongTransposed> transposed;
     Stage* last = nullptr;
+    /// No part holds slices from both sides of a multiple of this, unless it is 0.
+    std::int64_t slice_run = 0;
   };
 
   void build(Term& term, std::span<const LinePass> passes, const Window& in, const Sizes& most, Arena& arena);
@@ -41,8 +43,6 @@ class TileStages {
   const Recipe& recipe_;
   Setup setup_;
   std::array<Term, direction_count> terms_;
-  /// No part holds slices from both sides of a multiple of this, unless it is 0.
-  std::int64_t slice_run_ = 0;
   std::int64_t row_batch_;
   /// Whether the last stage heeds `RowBuffer::streamed`, and `RowBuffer::type`.
   bool last_streams_ = false;

@@ -35,8 +35,8 @@ class Tiler {
   /// The outputs' worth of inputs that neighbouring tiles both read.
   PerSlot<double> halos_{};
   PerSlot<std::int64_t> taps_{};
-  /// In multiply-adds per output.
   std::int64_t least_width_ = tuning::least_width;
+  /// In multiply-adds per output.
   double work_ = 0;
 };
 
