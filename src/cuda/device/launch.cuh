@@ -3,6 +3,7 @@
 
 #include <cuda_runtime.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <type_traits>
@@ -14,6 +15,16 @@ namespace tamis::cuda {
 
 inline constexpr int warp_size = 32;
 inline constexpr unsigned whole_warp = 0xffffffffU;
+
+/// For launch bounds: `wanted` blocks of that size, or as many as a multiprocessor holds.
+constexpr int blocks_at_once(int threads, int wanted) {
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ < 800
+  constexpr int most_threads = 1024;
+#else
+  constexpr int most_threads = 1536;
+#endif
+  return std::min(wanted, most_threads / threads);
+}
 
 struct Launch {
   std::int64_t blocks;

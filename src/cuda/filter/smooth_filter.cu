@@ -1,7 +1,7 @@
 // One long, smooth filter along any axis, by the moments of blocks (smooth_terms.hpp).
 //
-// A block of threads stages a segment of each of several lines in shared memory. Each thread then has one block of
-// outputs in registers. Its length is odd, so the threads of a warp use different banks however many lines there are.
+// A block of threads stages a segment of each of several lines in shared memory. Each thread then has a few blocks of
+// outputs in registers. Their length is odd, so the threads of a warp use different banks however many lines there are.
 #include <array>
 #include <optional>
 #include <utility>

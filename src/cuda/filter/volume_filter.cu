@@ -183,6 +183,8 @@ __global__ void __launch_bounds__(VolumeTile<form, xy_taps, z_taps>::threads, Vo
 
   const bool is_whole = width == tile_width && height == tile_height && work.has_dense_rows;
 
+  // A plane's results then go out while slower warps finish the next y pass. Several terms gain nothing by it.
+  constexpr bool stores_late = form == Form::single;
   const auto store = [&] {
     __syncwarp();
     float results[2][rows_per_warp];
@@ -223,14 +225,15 @@ __global__ void __launch_bounds__(VolumeTile<form, xy_taps, z_taps>::threads, Vo
       }
       if (plane + 1 < plane_count) fetch(plane + 1);
     }
-    // The last plane's results go out while slower warps finish their y pass.
-    if (plane >= work.z.taps) store();
+    if (stores_late && plane >= work.z.taps) store();
     __syncthreads();
 
     sums.add(&after_y[0][run_row][run_x], &after_y[Tile::y_passes - 1][run_row][run_x], work);
-    if (plane >= work.z.taps - 1) sums.write(&shared.results[run_row][run_x]);
+    if (plane < work.z.taps - 1) continue;
+    sums.write(&shared.results[run_row][run_x]);
+    if (!stores_late) store();
   }
-  store();
+  if (stores_late) store();
 }
 
 class VolumeFilter final : public UnaryKernel {

@@ -10,11 +10,7 @@
 
 namespace tamis::cuda {
 
-#if __CUDA_ARCH__ >= 800
-inline constexpr int most_tiles_at_once = 5;
-#else
-inline constexpr int most_tiles_at_once = 4;
-#endif
+inline constexpr int most_tiles_at_once = blocks_at_once(tuning::rank_threads, 5);
 
 /// The blocks that should share a multiprocessor to hide one another's loads, as far as their registers allow.
 template <class Word>

@@ -68,7 +68,7 @@ __device__ __forceinline__ RowRecipe<taps> recipe_of(const ResamplingView<float>
 }
 
 template <int taps>
-__global__ void __launch_bounds__(threads, tuning::enlarge_blocks(taps))
+__global__ void __launch_bounds__(threads, blocks_at_once(threads, tuning::enlarge_blocks(taps)))
     enlarge_kernel(const __grid_constant__ EnlargeWork work) {
   constexpr int in_flight = tuning::enlarge_rows_in_flight(taps);
   auto& shared = *shared_memory<EnlargeShared<taps>>();
