@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "plan/steps/smooth_terms.hpp"
+
 namespace tamis::cpu::tuning {
 
 // The order of sums. These change the last bits of results.
@@ -12,7 +14,7 @@ inline constexpr std::int64_t chunk_rows = 32;
 /// ... up to this many taps. Longer windows are summed in float64.
 inline constexpr std::int64_t float_taps = 2048;
 /// Longer filters go by moments if they are smooth, and then cost as much as this many taps.
-inline constexpr std::int64_t smooth_work = 84;
+inline constexpr std::int64_t smooth_work = smooth::cost_in_taps;
 /// Symmetric filters have unrolled kernels up to here, while the registers hold their weights. AVX-512 has twice as
 /// many.
 constexpr int folded_radius(std::int64_t lanes) { return lanes < 16 ? 16 : 24; }

@@ -5,6 +5,7 @@
 
 #include "plan/procedure.hpp"
 #include "plan/remap/rule.hpp"
+#include "plan/steps/smooth_terms.hpp"
 
 namespace tamis {
 
@@ -29,7 +30,6 @@ constexpr double gpu_call_seconds = 3e-4;
 
 // The multiply-adds that take as long as an FFT and its inverse, per sample and per doubling of the size.
 constexpr double fft_multiply_adds = 12;
-constexpr double smooth_multiply_adds = 80;
 constexpr double typical_fft_doublings = 20;
 
 double bytes_of(const Extents& extents, DType dtype) { return static_cast<double>(count(extents) * size_of(dtype)); }
@@ -40,7 +40,7 @@ struct MultiplyAdds {
 
   double operator()(const Filter& filter) const {
     const auto taps = static_cast<double>(filter.weights.size());
-    return filter.is_smooth ? std::min(taps, smooth_multiply_adds) : taps;
+    return filter.is_smooth ? std::min<double>(taps, smooth::cost_in_taps) : taps;
   }
   double operator()(const Mean& /*mean*/) const { return 8; }
   double operator()(const Resampling& resampling) const { return 2 * static_cast<double>(resampling.taps); }

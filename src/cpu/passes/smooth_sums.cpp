@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -22,7 +23,15 @@ class SmoothSumsOf final : public SmoothSums {
   using Sum = bool (*)(const SmoothBlock<T>&, std::int64_t);
 
   static std::shared_ptr<const SmoothSums> of(const Filter& filter, Sum sum) {
-    auto fit = smooth::Fit<T>::cheapest(filter.weights);
+    // The axes of a blur tend to have the same weights, and a step is tried out before it is prepared.
+    thread_local std::vector<double> last_weights;
+    thread_local std::optional<smooth::Fit<T>> last_fit;
+    if (filter.weights != last_weights) {
+      last_weights.clear();
+      last_fit = smooth::Fit<T>::cheapest(filter.weights);
+      last_weights = filter.weights;
+    }
+    auto fit = last_fit;
     // A moment is a sum too.
     if (!fit || (sizeof(T) == 4 && fit->terms.block > tuning::float_taps)) return nullptr;
     return std::make_shared<SmoothSumsOf>(std::move(*fit), sum);

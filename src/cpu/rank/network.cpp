@@ -197,8 +197,8 @@ class NetworkPercentile final : public RankKernel {
     for_each_line(groups, slot_x, [&](Extents position) {
       const std::int64_t first = position[across_] *= shape_.outputs;
       const std::int64_t outputs = std::min<std::int64_t>(shape_.outputs, tile.outputs[across_] - first);
-      // Outputs past the tile repeat its last slice, and are not stored.
       const std::byte* const corner = memory + tile.offset_bytes(position);
+      // Outputs past the tile repeat its last slice, and are not stored.
       for (std::int64_t i = 0; i < std::ssize(slices); ++i) {
         slices[i] = corner + std::min(i, outputs + shape_.slices - 2) * tile.strides[across_] * key_bytes_;
       }

@@ -53,8 +53,8 @@ struct KeyKernels {
   /// much of `ahead`, unless that is null: memory cannot keep up with more.
   void (*largest)(const std::byte* const* rows, std::int64_t count, std::byte* out, std::int64_t width,
                   const std::byte* ahead);
-  /// The same as samples. It writes no more than the row, which is at least
-  /// `rank_slack` long, and if it `streams` lies in whole pieces of 16 bytes.
+  /// The same as samples. It writes no more than the row, which is at least `rank_slack` long, and if it
+  /// `streams` lies in whole pieces of 16 bytes.
   void (*store_largest)(const std::byte* const* rows, std::int64_t count, std::byte* out, std::int64_t width,
                         const std::byte* ahead, const KeyCode& code, bool streams);
   /// These work in blocks, but stay within a row that is `rank_slack` long. The medians, of 3 slices of 3 samples, 5 of

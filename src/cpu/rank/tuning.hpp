@@ -17,8 +17,9 @@ inline constexpr std::int64_t rank_rows_ahead = 3;
 /// A tile stops growing with its window at this many inputs, or at four windows.
 inline constexpr std::int64_t rank_tile_samples = 1 << 22;
 
-/// Up to this many rows, or shifts of one, are quicker compared at once than in stages.
+/// Up to this many rows are quicker compared at once than in stages.
 inline constexpr std::int64_t direct_extremum = 7;
+/// The same for shifts of one row.
 inline constexpr std::int64_t direct_shifts = 6;
 
 /// A window of more samples gets no selection network.

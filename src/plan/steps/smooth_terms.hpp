@@ -16,6 +16,9 @@
 
 namespace tamis::smooth {
 
+/// A plain sum of so many taps takes as long on a CPU.
+inline constexpr int cost_in_taps = 84;
+
 /// The moments of a block, and the coefficients of its outputs.
 template <class Work>
 inline constexpr int orders = sizeof(Work) == 4 ? 8 : 12;
