@@ -60,28 +60,80 @@ Real variance_between(const Side<Real>& lower, const Side<Real>& upper) {
   return static_cast<Real>(lower.weight * upper.weight) * (gap * gap);
 }
 
+/// The sides of a split at the start of each stretch of the bins, and at the end of the last.
+template <class Real, class Centre>
+struct Splits {
+  Splits(Counts all, Interval occupied, const Centre& centre_of)
+      : counts(all), bins(occupied), centre(centre_of), lower(size() + 1), upper(size() + 1) {}
+
+  [[nodiscard]] std::int64_t size() const { return ceil_div(bins.size(), stretch_bins); }
+  [[nodiscard]] std::int64_t start(std::int64_t k) const { return std::min(bins.begin + k * stretch_bins, bins.end); }
+  [[nodiscard]] Stretch<Real> stretch(std::int64_t k) const { return {counts, {start(k), start(k + 1)}, centre}; }
+
+  void sum_in_order() {
+    for (std::int64_t up = 0, down = size() - 1; up < size(); ++up, --down) {
+      Side<Real> below = lower[up];
+      Side<Real> above = upper[down + 1];
+      const Stretch<Real> rising = stretch(up);
+      const Stretch<Real> falling = stretch(down);
+      // Each sum waits for the one before, so the two sides take turns.
+      for (int i = 0; i < stretch_bins; ++i) {
+        below.add(rising, i);
+        above.add(falling, stretch_bins - 1 - i);
+      }
+      lower[up + 1] = below;
+      upper[down] = above;
+    }
+  }
+
+  /// The same in half the time, for centres that are consecutive integers, if no sum of moments is rounded.
+  void sum_exactly() {
+    for (std::int64_t up = 0, down = size() - 1; up < size(); ++up, --down) {
+      const auto rising = counts.as_floats<stretch_bins>({start(up), start(up + 1)});
+      const auto falling = counts.as_floats<stretch_bins>({start(down), start(down + 1)});
+      float below = lower[up].weight;
+      float above = upper[down + 1].weight;
+      for (int i = 0; i < stretch_bins; ++i) {
+        below += rising[i];
+        above += falling[stretch_bins - 1 - i];
+      }
+      lower[up + 1] = {below, lower[up].sum + moment_of(rising, start(up))};
+      upper[down].weight = above;
+    }
+    for (std::int64_t k = 0; k < size(); ++k) upper[k].sum = lower.back().sum - lower[k].sum;
+  }
+
+  /// By sums of sums, in lanes.
+  [[nodiscard]] Real moment_of(const std::array<float, stretch_bins>& weights, std::int64_t first) const {
+    constexpr int lanes = 8;
+    std::array<Real, lanes> totals{};
+    std::array<Real, lanes> steps{};
+    for (int i = stretch_bins - lanes; i >= 0; i -= lanes) {
+      for (int lane = 0; lane < lanes; ++lane) {
+        steps[lane] += totals[lane];
+        totals[lane] += weights[i + lane];
+      }
+    }
+    Real sum = 0;
+    for (int lane = 0; lane < lanes; ++lane) sum += lanes * steps[lane] + totals[lane] * centre(first, lane);
+    return sum;
+  }
+
+  Counts counts;
+  Interval bins;
+  const Centre& centre;
+  std::vector<Side<Real>> lower;
+  std::vector<Side<Real>> upper;
+};
+
 /// The last bin of the lower side, for the first split with the largest variance between the sides.
 template <class Real, class Centre>
-std::int64_t otsu_bin(Counts counts, Interval bins, const Centre& centre) {
-  const std::int64_t stretches = ceil_div(bins.size(), stretch_bins);
-  const auto start = [&](std::int64_t k) { return std::min(bins.begin + k * stretch_bins, bins.end); };
-  const auto stretch = [&](std::int64_t k) { return Stretch<Real>(counts, {start(k), start(k + 1)}, centre); };
-  // The sides of a split at the start of each stretch.
-  std::vector<Side<Real>> lower(stretches + 1);
-  std::vector<Side<Real>> upper(stretches + 1);
-  for (std::int64_t up = 0, down = stretches - 1; up < stretches; ++up, --down) {
-    Side<Real> below = lower[up];
-    Side<Real> above = upper[down + 1];
-    const Stretch<Real> rising = stretch(up);
-    const Stretch<Real> falling = stretch(down);
-    // Each sum waits for the one before, so the two sides take turns.
-    for (int i = 0; i < stretch_bins; ++i) {
-      below.add(rising, i);
-      above.add(falling, stretch_bins - 1 - i);
-    }
-    lower[up + 1] = below;
-    upper[down] = above;
-  }
+std::int64_t otsu_bin(Counts counts, Interval bins, const Centre& centre, bool has_exact_sums = false) {
+  Splits<Real, Centre> splits(counts, bins, centre);
+  has_exact_sums ? splits.sum_exactly() : splits.sum_in_order();
+  const std::int64_t stretches = splits.size();
+  const std::vector<Side<Real>>& lower = splits.lower;
+  const std::vector<Side<Real>>& upper = splits.upper;
   Real reached = 0;
   for (std::int64_t k = 1; k < stretches && stretches >= stretch_bins; ++k) {
     reached = std::max(reached, variance_between(lower[k], upper[k]));
@@ -92,16 +144,16 @@ std::int64_t otsu_bin(Counts counts, Interval bins, const Centre& centre) {
     // Both means rise with the split, which bounds the variance within a stretch, but for rounding.
     const Real widest = upper[k + 1].mean() - lower[k].mean();
     if (1.001 * lower[k + 1].weight * upper[k].weight * widest * widest < reached) continue;
-    const Stretch<Real> own = stretch(k);
+    const Stretch<Real> own = splits.stretch(k);
     std::array<Side<Real>, stretch_bins> above;
     Side<Real> side = upper[k + 1];
     for (int i = stretch_bins; i-- > 0; side.add(own, i)) above[i] = side;
     side = lower[k];
-    for (int i = 0; i < stretch_bins && start(k) + i < bins.end - 1; ++i) {
+    for (int i = 0; i < stretch_bins && splits.start(k) + i < bins.end - 1; ++i) {
       side.add(own, i);
       if (const Real variance = variance_between(side, above[i]); variance > largest) {
         largest = variance;
-        best = start(k) + i;
+        best = splits.start(k) + i;
       }
     }
   }
@@ -168,8 +220,11 @@ std::optional<std::vector<double>> integer_thresholds(Inquiry& inquiry, Threshol
     const bool is_near = std::abs(first) <= std::max(0x1p16, far_from_zero * static_cast<double>(bins.size()));
     const double origin = range.shift == 0 && is_near ? first : 0;
     const auto centre = [origin](std::int64_t from, int i) { return origin + static_cast<double>(from) + i; };
-    const auto bin = static_cast<std::uint64_t>(method == ThresholdMethod::otsu ? otsu_bin<double>(counts, bins, centre)
-                                                                                : triangle_bin(counts, bins));
+    const double farthest = std::abs(origin) + static_cast<double>(bins.end + stretch_bins);
+    const bool has_exact_sums = farthest * static_cast<double>(inquiry.samples_per_group()) < 0x1p52;
+    const auto bin = static_cast<std::uint64_t>(method == ThresholdMethod::otsu
+                                                    ? otsu_bin<double>(counts, bins, centre, has_exact_sums)
+                                                    : triangle_bin(counts, bins));
     const std::uint64_t top = std::min(((bin + 1) << range.shift) - 1, range.keys.span);
     thresholds[group] = static_cast<double>(value_of_key(range.keys.first + top, inquiry.dtype()));
   }
