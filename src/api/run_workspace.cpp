@@ -188,6 +188,7 @@ void RunWorkspace::copy_to_device(const void* from, void* to, std::int64_t bytes
 }
 
 void RunWorkspace::copy_to_host(const void* from, void* to, std::int64_t bytes) const {
+  if (device().is_cuda() && bytes > 0) return cuda::fetch_bytes(from, to, bytes, queue().stream);
   copy_to_device(from, to, bytes);
   executor_.synchronize();
 }

@@ -38,8 +38,7 @@ class DeviceReducer final : public Reducer {
   [[nodiscard]] Summary finish(const Queue& queue) override {
     Summary found(summary_words(reduction_));
     if (!memory_) return found;
-    copy_bytes(memory_.get(), found.data(), summary_bytes_, queue.stream);
-    synchronize(queue.stream);
+    fetch_bytes(memory_.get(), found.data(), summary_bytes_, queue.stream);
     // Blocks have added to the digits of sums without carrying, which merging does.
     if (std::holds_alternative<Tally>(reduction_.rule)) merge(reduction_, found, Summary(found.size()));
     return found;

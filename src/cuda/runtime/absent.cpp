@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 #include "cuda/engine.hpp"
+#include "cuda/runtime/limits.hpp"
 #include "cuda/runtime/runtime.hpp"
 
 namespace tamis::cuda {
@@ -29,7 +30,9 @@ void synchronize(Stream /*stream*/) { absent(); }
 Handle make_event() { absent(); }
 void record(const Handle& /*event*/, Stream /*stream*/) { absent(); }
 void wait(const Handle& /*event*/) { absent(); }
+std::int64_t max_shared_bytes() { absent(); }
 Handle make_pinned(std::int64_t /*bytes*/) { absent(); }
+void fetch_bytes(const void* /*from*/, void* /*to*/, std::int64_t /*bytes*/, Stream /*stream*/) { absent(); }
 void copy_bytes(const void* /*from*/, void* /*to*/, std::int64_t /*bytes*/, Stream /*stream*/) { absent(); }
 std::shared_ptr<Pool> make_pool(Device /*device*/, std::int64_t /*kept_bytes*/) { absent(); }
 void fail_for_memory(std::int64_t /*needed_bytes*/) { absent(); }

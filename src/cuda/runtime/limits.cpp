@@ -6,20 +6,37 @@
 
 #include "core/arithmetic.hpp"
 #include "cuda/runtime/check.hpp"
+#include "cuda/runtime/runtime.hpp"
 
 namespace tamis::cuda {
 
 namespace {
 
-int attribute(cudaDeviceAttr which) {
+int current_device() {
   int device = 0;
-  int value = 0;
   check(cudaGetDevice(&device), "find the current GPU");
+  return device;
+}
+
+int attribute(cudaDeviceAttr which, int device = current_device()) {
+  int value = 0;
   check(cudaDeviceGetAttribute(&value, which, device), "describe the GPU");
   return value;
 }
 
+int architecture(int device) {
+  return 10 * attribute(cudaDevAttrComputeCapabilityMajor, device) +
+         attribute(cudaDevAttrComputeCapabilityMinor, device);
+}
+
 }  // namespace
+
+Rates peak_rates(Device device) {
+  const int card = device.ordinal();
+  const double lanes = (architecture(card) <= 80 ? 64.0 : 128.0) * attribute(cudaDevAttrMultiProcessorCount, card);
+  const double rate = lanes * 1e3 * attribute(cudaDevAttrClockRate, card);
+  return {rate, rate / attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio, card)};
+}
 
 std::int64_t max_shared_bytes() {
   static const char* const cap = std::getenv("TAMIS_GPU_SHARED_KIB");
@@ -35,6 +52,13 @@ std::int64_t resident_blocks(const void* kernel, int threads, std::int64_t share
   int blocks = 0;
   check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, shared_bytes), "load a kernel");
   return std::int64_t{std::max(blocks, 1)} * attribute(cudaDevAttrMultiProcessorCount);
+}
+
+int native_architecture(const void* kernel) {
+  cudaFuncAttributes compiled{};
+  check(cudaFuncGetAttributes(&compiled, kernel), "load a kernel");
+  const int card = architecture(current_device());
+  return compiled.ptxVersion == card ? card : 0;
 }
 
 int best_chunk(const March& march, std::int64_t blocks, std::int64_t resident) {

@@ -11,6 +11,9 @@ std::int64_t max_shared_bytes();
 /// Lets `kernel` have that much shared memory, and gives how many of its blocks the GPU runs at once.
 std::int64_t resident_blocks(const void* kernel, int threads, std::int64_t shared_bytes);
 
+/// The compute capability, times ten, of the current GPU if `kernel` has been compiled for that very one; otherwise 0.
+int native_architecture(const void* kernel);
+
 /// An axis that blocks march along, each over one chunk of it.
 struct March {
   std::int64_t length;

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 #include <map>
 #include <mutex>
 
+#include "core/arithmetic.hpp"
 #include "cuda/runtime/check.hpp"
 #include "cuda/runtime/release.hpp"
 
@@ -154,19 +156,6 @@ std::int64_t free_bytes_on(Device device) {
   }
 }
 
-Rates peak_rates(Device device) {
-  const auto attribute = [&](cudaDeviceAttr which) {
-    int value = 0;
-    check(cudaDeviceGetAttribute(&value, which, device.ordinal()), "describe a GPU");
-    return value;
-  };
-  const int capability =
-      10 * attribute(cudaDevAttrComputeCapabilityMajor) + attribute(cudaDevAttrComputeCapabilityMinor);
-  const double lanes = (capability <= 80 ? 64.0 : 128.0) * attribute(cudaDevAttrMultiProcessorCount);
-  const double rate = lanes * 1e3 * attribute(cudaDevAttrClockRate);
-  return {rate, rate / attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio)};
-}
-
 std::int64_t free_bytes() {
   std::size_t free = 0;
   std::size_t total = 0;
@@ -207,6 +196,20 @@ Handle make_pinned(std::int64_t bytes) {
 
 void copy_bytes(const void* from, void* to, std::int64_t bytes, Stream stream) {
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, static_cast<cudaStream_t>(stream)), "copy samples");
+}
+
+void fetch_bytes(const void* from, void* to, std::int64_t bytes, Stream stream) {
+  // Between these sizes, CUDA's own way to pageable memory takes several times as long as one through a pinned buffer.
+  constexpr std::int64_t least = 64 * kib;
+  constexpr std::int64_t most = 2 * mib;
+  static std::mutex mutex;
+  static auto& pinned = *new Handle;  // CUDA may have ended before it would be destroyed.
+  std::unique_lock lock(mutex, std::defer_lock);
+  const bool is_staged = least < bytes && bytes <= most && lock.try_lock();
+  if (is_staged && !pinned) pinned = make_pinned(most);
+  copy_bytes(from, is_staged ? pinned.get() : to, bytes, stream);
+  synchronize(stream);
+  if (is_staged) std::memcpy(to, pinned.get(), bytes);
 }
 
 std::shared_ptr<Pool> make_pool(Device device, std::int64_t kept_bytes) {

@@ -68,6 +68,8 @@ Handle make_pinned(std::int64_t bytes);
 
 /// Queues a copy between any two kinds of memory.
 void copy_bytes(const void* from, void* to, std::int64_t bytes, Stream stream);
+/// From the current GPU to pageable memory. It waits for the stream.
+void fetch_bytes(const void* from, void* to, std::int64_t bytes, Stream stream);
 
 /// A stream-ordered allocator that keeps memory for later calls.
 class Pool : public DeviceAllocator {
