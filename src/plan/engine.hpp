@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -87,6 +88,12 @@ class Engine {
   /// The step itself, or a chain of steps with the same result, each of which `prepare` takes.
   /// The caller keeps what passes between them within its budget.
   [[nodiscard]] virtual std::vector<Step> split(const Step& step) const = 0;
+
+  /// One step that `prepare` takes, with the inputs of `first` and the very result that `second` makes of its output.
+  /// Both are parts that `split` has given. Nothing if that would be no quicker.
+  [[nodiscard]] virtual std::optional<Step> fuse(const Step& /*first*/, const Step& /*second*/) const {
+    return std::nullopt;
+  }
 
   /// For a GPU, the caller has made its device current.
   [[nodiscard]] virtual std::unique_ptr<Kernel> prepare(const Step& step) const = 0;

@@ -14,6 +14,12 @@ Subgraph one_step(const Step& step) {
   return {{{copy_step(step.in_extents, step.in_type, step.interleaved)}, {step, {0}}}, {}, 1};
 }
 
+std::int64_t readers_of(const Subgraph& graph, NodeId node) {
+  std::int64_t readers = 0;
+  for (const Node& each : graph.nodes) readers += std::ranges::count(each.inputs, node);
+  return readers;
+}
+
 }  // namespace
 
 std::vector<PreparedStep> prepare(const Step& step, Device device) {
@@ -34,9 +40,19 @@ KernelGraph::KernelGraph(const Subgraph& graph, Device device, const Prepare& pr
     if (position < inputs_) continue;
     std::vector<NodeId> sources = graph.nodes[position].inputs;
     for (NodeId& source : sources) source = level_of[source];
-    for (PreparedStep& part : prepare_node(position)) {
+    std::vector<PreparedStep> parts = prepare_node(position);
+    const NodeId source = graph.nodes[position].inputs.front();
+    if (source >= inputs_ && level_of[source] == result() && readers_of(graph, source) == 1) {
+      if (std::optional<Step> both = engine_of(device).fuse(nodes_.back().step, parts.front().step)) {
+        parts.front() = {*both, engine_of(device).prepare(*both)};
+        sources = std::move(nodes_.back().inputs);
+        nodes_.pop_back();
+        kernels_.pop_back();
+      }
+    }
+    for (PreparedStep& part : parts) {
       kernels_.push_back(std::move(part.kernel));
-      // Only the last part has the step's other inputs.
+      // Only one part has the other inputs.
       const auto taken = std::ssize(part.step.others) + 1;
       nodes_.push_back({std::move(part.step), {sources.begin(), sources.begin() + taken}});
       sources.front() = result();
@@ -80,6 +96,10 @@ bool KernelGraph::is_copy() const {
     return gather != nullptr && each.in_type == each.out_type && each.in_extents == each.out_extents &&
            std::ranges::all_of(gather->along, [](const Pick& pick) { return pick.offset == 0 && !pick.table; });
   });
+}
+
+const InPlaceKernel* KernelGraph::in_place_kernel() const {
+  return result() == 1 && !reduces() ? dynamic_cast<const InPlaceKernel*>(kernels_.back().get()) : nullptr;
 }
 
 void KernelGraph::run(std::size_t level, std::span<const Window> windows, const Window& out, const Queue& queue) const {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "plan/engine.hpp"
+#include "plan/in_place_kernel.hpp"
 #include "plan/subgraph.hpp"
 #include "stream/layout.hpp"
 #include "stream/levels.hpp"
@@ -57,6 +58,9 @@ class KernelGraph {
   [[nodiscard]] bool needs_whole(Slot slot) const;
   /// Whether the result is the input.
   [[nodiscard]] bool is_copy() const;
+
+  /// The kernel, if there is only one, with one input, and it can write over that.
+  [[nodiscard]] const InPlaceKernel* in_place_kernel() const;
 
   /// Computes `out` at `level` from `windows`, which has one for each earlier level.
   void run(std::size_t level, std::span<const Window> windows, const Window& out, const Queue& queue) const;

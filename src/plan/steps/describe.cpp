@@ -49,7 +49,9 @@ std::string array_of(const Extents& extents, DType dtype) {
 std::string describe(const Step& step) {
   const std::string work = std::visit(
       Overloaded{
-          [](const Passes& passes) { return text(verb_of(passes), ", taps", taps_of(passes)); },
+          [](const Passes& passes) {
+            return text(passes.before ? "arithmetic and " : "", verb_of(passes), ", taps", taps_of(passes));
+          },
           [](const Combination& sides) {
             if (sides.kind == Combination::Kind::sum) return text("sum of filters, taps", taps_of(sides.first));
             if (sides.kind == Combination::Kind::magnitude)

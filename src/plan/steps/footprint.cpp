@@ -130,7 +130,8 @@ void add_footprint(Cover& cover, const Step& step, Slot slot, const Region& outp
 
 Span footprint(const Step& step, std::size_t input, Slot slot, const Region& outputs) {
   if (std::holds_alternative<Concatenation>(step.rule)) return {concatenation_footprint(step, input, slot, outputs)};
-  if (input > 0) return {step.others[input - 1].extents[slot] == 1 ? Interval{0, 1} : outputs[slot]};
+  if (input > 0 && step.others[input - 1].extents[slot] == 1) return {{0, 1}};
+  if (input > 0 && !std::holds_alternative<Passes>(step.rule)) return {outputs[slot]};
   Cover cover(step.in_extents[slot]);
   add_footprint(cover, step, slot, outputs);
   return cover.span();

@@ -1,6 +1,7 @@
 #include "plan/steps/step.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 #include <numeric>
 
@@ -43,6 +44,19 @@ double gain(const Pass& pass) {
                                [](const Mean&) { return 1.0; },
                                [&](const Resampling& table) { return sum(table.weights, table.taps); }},
                     pass.rule);
+}
+
+double absolute_gain(const Filter& filter) {
+  return std::accumulate(filter.weights.begin(), filter.weights.end(), 0.0,
+                         [](double sum, double weight) { return sum + std::abs(weight); });
+}
+
+std::optional<double> integer_gain(const Step& step) {
+  const auto& passes = std::get<Passes>(step.rule);
+  if (passes.input_gain) return passes.input_gain;
+  const bool is_short = is_integer(step.in_type) && size_of(step.in_type) <= 2 && !passes.before;
+  const bool has_short_constant = passes.value == std::floor(passes.value) && std::abs(passes.value) <= 0xffff;
+  return is_short && has_short_constant ? std::optional(1.0) : std::nullopt;
 }
 
 std::vector<Slot> slots_of(const Passes& passes) {
@@ -90,15 +104,18 @@ std::vector<Step> split_passes(const Step& step, std::span<const std::vector<Slo
   std::vector<Step> parts;
   Extents extents = step.in_extents;
   double value = all.value;
+  std::optional<double> input_gain = integer_gain(step);
   for (const std::vector<Slot>& group : groups) {
     if (std::ranges::none_of(group, [&](Slot slot) { return all.along[slot] != nullptr; })) continue;
-    Passes passes{.value = value};
+    Passes passes{.value = value, .input_gain = input_gain};
     const Extents before = extents;
     for (const Slot slot : group) {
       if (!all.along[slot]) continue;
       passes.along[slot] = all.along[slot];
       extents[slot] = step.out_extents[slot];
       if (value != 0) value *= gain(*all.along[slot]);
+      const auto* const filter = std::get_if<Filter>(&all.along[slot]->rule);
+      input_gain = input_gain && filter != nullptr ? std::optional(*input_gain * absolute_gain(*filter)) : std::nullopt;
     }
     parts.push_back({.rule = std::move(passes),
                      .in_extents = before,

@@ -47,11 +47,17 @@ struct Pass {
   Border border = Border::replicate;
 };
 
+struct Pointwise;
+
 /// The result of extending the whole array once, with `value` for constant borders, and making the
 /// passes in any order. At least one slot has a pass, and all passes have the same kind of rule.
 struct Passes {
   PerSlot<std::shared_ptr<const Pass>> along{};
   double value = 0;
+  /// For a part of a split step: the `integer_gain` of its input, if that has one.
+  std::optional<double> input_gain{};
+  /// Arithmetic that makes the array first, from all of the step's inputs. Only `Engine::fuse` sets it.
+  std::shared_ptr<const Pointwise> before{};
 };
 
 /// Several filterings of one input, joined. `first` and `second` have Filter rules, on the same slots, with the same
@@ -217,6 +223,13 @@ Interval reach(const Pass& pass, Interval outputs);
 
 /// What a pass makes of an axis that is 1 everywhere; a later pass sees a constant border times this.
 double gain(const Pass& pass);
+
+/// The sum of the absolute weights.
+double absolute_gain(const Filter& filter);
+
+/// If the input of a step of `Passes`, with its constant, is integers of up to 16 bits or what filters have made of
+/// them: the product of those filters' absolute gains. Its samples are then finite, and of a known range.
+std::optional<double> integer_gain(const Step& step);
 
 /// The slots that have a pass, slowest first.
 std::vector<Slot> slots_of(const Passes& passes);

@@ -55,6 +55,15 @@ bool is_one_launch(const KernelGraph& graph, const Window& out, const Executor& 
   return graph.scratch_bytes(graph.result(), extents_of(out.spans), threads) <= std::min(options.limit, ideal_bytes);
 }
 
+/// What the graph's one kernel puts aside to work in place, if it can and that is little.
+std::optional<std::int64_t> seam_bytes(const KernelGraph& graph, const Window& array, const RunOptions& options) {
+  const InPlaceKernel* const kernel = options.in_place ? graph.in_place_kernel() : nullptr;
+  const std::optional<std::int64_t> bytes = kernel != nullptr ? kernel->seam_bytes(array) : std::nullopt;
+  const std::int64_t eighth = count(extents_of(array.spans)) * size_of(array.dtype) / 8;
+  const std::int64_t most = std::min(options.limit, std::max(ideal_intermediates_in_place_on_gpu, eighth));
+  return bytes && *bytes <= most ? bytes : std::nullopt;
+}
+
 TileChoice choose(const KernelGraph& graph, const Region& region, const Executor& executor, const RunOptions& options) {
   TileCosts costs(graph, region, executor.queue().pool.threads());
   const CutRules rules = options.in_place ? CutRules{in_place_unit(graph)} : CutRules{};
@@ -187,6 +196,10 @@ void run_tiled(const KernelGraph& graph, Inputs in, const Window& out, const Exe
       graph.run(graph.result(), in, out, executor.queue());
       if (options.progress != nullptr) (*options.progress)(1);
       return;
+    }
+    if (const std::optional<std::int64_t> bytes = seam_bytes(graph, out, options)) {
+      if (options.vetting == Vetting::check_only) return;
+      return graph.in_place_kernel()->run_in_place(out, executor.allocate(*bytes).get(), executor.queue());
     }
     run.emplace(plan_run(graph, out.region(), executor, options));
     if (run->bytes() <= options.limit && options.vetting == Vetting::check_only) return;
