@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "core/fail.hpp"
 #include "core/overloaded.hpp"
@@ -30,9 +31,10 @@ namespace {
 
 /// The fastest first. The last two take any single pass between them.
 const Family* family_for(const Step& step) {
-  constexpr std::array families{&small_box,         &integer_box,   &plane_mean,      &volume_filter,
-                                &wide_plane_filter, &plane_filter,  &shrink_resample, &enlarge_resample,
-                                &banded_resample,   &smooth_filter, &line_filter,     &general_resample};
+  constexpr std::array families{&small_box,           &integer_box,        &plane_mean,        &volume_filter,
+                                &tensor_plane_filter, &tensor_line_filter, &wide_plane_filter, &plane_filter,
+                                &shrink_resample,     &enlarge_resample,   &banded_resample,   &smooth_filter,
+                                &line_filter,         &general_resample};
   const auto* const found = std::ranges::find_if(families, [&](const Family* family) { return family->takes(step); });
   return found == families.end() ? nullptr : *found;
 }
@@ -54,11 +56,18 @@ std::vector<Step> split_into_trips(const Step& step, const Passes& passes) {
     });
     return split_passes(step, groups);
   };
+  std::vector<Step> apart = trips(1);
+  // Two trips on the tensor cores are quicker than one without them.
+  const auto is_outrun = [&](const std::vector<Step>& steps) {
+    const auto is_tensor_plane = [](const Step& each) { return family_for(each) == &tensor_plane_filter; };
+    return std::ranges::all_of(std::span(apart).last(2), tensor_line_filter.takes) &&
+           std::ranges::none_of(steps, is_tensor_plane);
+  };
   for (std::size_t fused = std::min<std::size_t>(slots.size(), 3); fused > 1; --fused) {
     std::vector<Step> steps = trips(fused);
-    if (std::ranges::all_of(steps, family_for)) return steps;
+    if (std::ranges::all_of(steps, family_for) && !is_outrun(steps)) return steps;
   }
-  return trips(1);
+  return apart;
 }
 
 /// Kernels compute in float64 if any of the step's types needs that.
@@ -75,23 +84,39 @@ class CudaEngine final : public Engine {
     return {step};
   }
 
+  [[nodiscard]] std::optional<Step> fuse(const Step& first, const Step& second) const override {
+    const auto* const arithmetic = std::get_if<Pointwise>(&first.rule);
+    if (arithmetic == nullptr || !std::holds_alternative<Passes>(second.rule) || !is_narrow(first) ||
+        first.out_type != DType::float32) {
+      return std::nullopt;
+    }
+    // These two sum in the same order as the fused kernel.
+    const Family* const family = family_for(second);
+    if (family != &volume_filter && family != &plane_filter) return std::nullopt;
+    Step both = second;
+    both.in_type = first.in_type;
+    both.others = first.others;
+    std::get<Passes>(both.rule).before = std::make_shared<const Pointwise>(*arithmetic);
+    return corrected_filter.takes(both) ? std::optional(both) : std::nullopt;
+  }
+
   [[nodiscard]] std::unique_ptr<Kernel> prepare(const Step& step) const override {
     return std::visit(
-        Overloaded{[&](const Passes&) { return family_for(step)->prepare(step); },
-                   [&](const Combination&) {
-                     const Family* const family = family_for(step);
-                     return family != nullptr ? family->prepare(step) : prepare_split_combination(widened(step), *this);
-                   },
-                   [&](const Remap&) { return prepare_remap(step); },
-                   [&](const Gather&) { return prepare_gather(step); },
-                   [&](const Convolution&) { return prepare_convolution(step); },
-                   [&](const Transform&) { return prepare_transform(step); },
-                   [&](const Pointwise&) { return prepare_pointwise(step); },
-                   [&](const Masking&) { return prepare_masking(step); },
-                   [&](const Permutation&) { return prepare_permutation(step, *this); },
-                   [&](const Concatenation&) { return prepare_concatenation(step, *this); },
-                   [&](const Projection&) { return prepare_projection(step); },
-                   [&](const Vote&) { return prepare_vote(step); }, [&](const Rank&) { return prepare_rank(step); }},
+        Overloaded{
+            [&](const Passes& passes) { return (passes.before ? &corrected_filter : family_for(step))->prepare(step); },
+            [&](const Combination&) {
+              const Family* const family = family_for(step);
+              return family != nullptr ? family->prepare(step) : prepare_split_combination(widened(step), *this);
+            },
+            [&](const Remap&) { return prepare_remap(step); }, [&](const Gather&) { return prepare_gather(step); },
+            [&](const Convolution&) { return prepare_convolution(step); },
+            [&](const Transform&) { return prepare_transform(step); },
+            [&](const Pointwise&) { return prepare_pointwise(step); },
+            [&](const Masking&) { return prepare_masking(step); },
+            [&](const Permutation&) { return prepare_permutation(step, *this); },
+            [&](const Concatenation&) { return prepare_concatenation(step, *this); },
+            [&](const Projection&) { return prepare_projection(step); },
+            [&](const Vote&) { return prepare_vote(step); }, [&](const Rank&) { return prepare_rank(step); }},
         step.rule);
   }
 

@@ -19,8 +19,14 @@ extern const Family small_box;
 extern const Family integer_box;
 /// Wide boxes along y and x.
 extern const Family plane_mean;
+/// Arithmetic with planes and constants, and then short filters along y, x and perhaps z.
+extern const Family corrected_filter;
 /// Short filters, or a combination of them, along z, y and x.
 extern const Family volume_filter;
+/// Smooth filters of short integers along one slow axis and x, for one channel, on the tensor cores.
+extern const Family tensor_plane_filter;
+/// One smooth filter of short integers, on the tensor cores.
+extern const Family tensor_line_filter;
 /// The longer of the short filters, along one slow axis and x, for one channel.
 extern const Family wide_plane_filter;
 /// Short filters, or a combination of them, along one slow axis and perhaps x.

@@ -17,15 +17,29 @@ constexpr int plane_blocks(int taps) { return taps <= 17 ? 2 : 1; }
 /// The shortest filters wait on memory, and some multiprocessors longer than others: a second wave evens that out.
 constexpr int plane_chunk(int taps) { return taps <= 13 ? 384 : 1024; }
 /// A lone pass across planes is quicker the longer the pieces of them that a block reads.
-constexpr int column_threads(int taps) { return 21 < taps && taps <= 41 ? 512 : plane_threads; }
+constexpr int column_threads(int taps) { return 25 < taps && taps <= 41 ? 512 : plane_threads; }
+constexpr int column_blocks(int taps) { return taps <= 25 ? 2 : 1; }
 /// From this unrolled length on, the x pass of one channel goes first.
 inline constexpr int wide_plane_from = 25;
+inline constexpr int running_wide_plane_from = 49;
 inline constexpr int wide_plane_threads = 128;
 constexpr int wide_plane_blocks(int taps) { return taps <= 25 ? 5 : taps <= 41 ? 4 : 3; }
 inline constexpr int wide_plane_chunk = 1536;
 /// Beyond these, the partial sums of a volume's tile no longer fit in registers.
 inline constexpr int volume_z_taps = 17;
 inline constexpr int volume_xy_taps = 21;
+struct VolumeShape {
+  int xy_taps;
+  int z_taps;
+};
+/// Those that integer_volume_filter.cu has kernels for, the cheapest first. It leaves a filter to volume_filter.cu if
+/// that lacks more than so many taps in all.
+inline constexpr VolumeShape integer_volume_shapes[]{{5, 5},   {9, 9},  {13, 5}, {11, 11},
+                                                     {13, 13}, {17, 9}, {21, 9}, {17, 17}};
+inline constexpr int most_idle_taps = 8;
+/// With fewer, loading the operands costs corrected_filter.cu much of what it saves.
+inline constexpr int least_corrected_planes = 16;
+inline constexpr int corrected_taps = 13;
 /// The longest march of one block, which its table of rows must hold.
 inline constexpr int longest_chunk = 1024;
 
@@ -49,6 +63,18 @@ inline constexpr int least_columns = 8;
 /// 16 groups of columns go through their segments together, and their halos meet in the cache.
 inline constexpr int neighbour_bits = 4;
 inline constexpr int staged_in_flight = 32;
+
+// Smooth filters of short integers on the tensor cores (tensor_line_filter.cu, tensor_plane_filter.cu).
+/// How tensor cores round is not specified, so they are used only where the error has been measured.
+inline constexpr int tensor_architecture = 90;
+inline constexpr int tensor_plane_from = 22;
+inline constexpr int tensor_plane_taps = 65;
+inline constexpr int tensor_plane_chunk = 640;
+inline constexpr int tensor_line_from = 50;
+/// Without moments, smooth_filter.cu is quicker beyond this. With them, longer windows do not fit in shared memory.
+inline constexpr int direct_tensor_line_taps = 225;
+inline constexpr int tensor_line_taps = 321;
+inline constexpr int tensor_line_warps = 12;
 
 // Arithmetic and masking (pointwise.cu).
 inline constexpr int pointwise_threads = 256;

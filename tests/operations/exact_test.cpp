@@ -140,6 +140,29 @@ TEST_P(Exact, AnOutputGivesItsType) {
   EXPECT_EQ(reference::load(copy(shifted, Device::cpu())).values, (Values{4, 7, 1, 2}));
 }
 
+// On a GPU there are more blocks than run at once, so some start after their neighbours have written.
+TEST_P(Exact, PlanesInPlaceHaveTheBitsOfWorkApart) {
+  const Pipeline operations{Gaussian{.sigma = 1},
+                            Gaussian{.sigma = 2.3, .border = Border::wrap},
+                            Gaussian{.sigma = 3.3, .border = Border::mirror},
+                            Gaussian{.sigma = 7, .border = Border::constant, .value = 5},
+                            Box{.size = 4, .anchor = 0},
+                            Dog{.sigma = 1, .sigma2 = 2}};
+  const std::int64_t side = device().is_cuda() && !is_thinned() ? 1500 : 130;
+  Random random(4);
+  for (const Description& image : {Description{Shape("tyx", {5, side, side + 301}), DType::float32},
+                                   Description{Shape("yxc", {side, side, 3}), DType::float32},
+                                   Description{Shape("yx", {3, side}), DType::float32}}) {
+    const Array input = random_array(image, random);
+    for (const Operation& operation : operations) {
+      const Array resident = copy(input, device());
+      apply(resident, resident, {operation}, context());
+      EXPECT_TRUE(same_bits(resident, run(input, {operation}))) << printed(image) << ": " << printed({operation});
+    }
+    if (is_thinned()) return;
+  }
+}
+
 // Sums of thousands of taps are where plain float32 accumulation leaves the bound.
 TEST_P(Exact, LongWindowsKeepTheBound) {
   const Pipeline operations{Gaussian{.sigma = {{"x", 300.0}}},

@@ -6,20 +6,24 @@
 
 namespace tamis::cuda {
 
+__device__ inline std::int64_t nearest_in(Interval interval, std::int64_t i) {
+  return max(interval.begin, min(i, interval.end - 1));
+}
+
 /// The offsets of consecutive rows of the extended input, in shared memory. Resolving the border
 /// here, once, is what keeps it out of the inner loops.
 template <int capacity>
 struct alignas(16) RowTable {
   static constexpr int words = ceil_div(capacity, warp_size);
 
-  /// 0, which can always be read, for a row that is constant or not wanted.
+  /// 0, which can always be read, for a row that is constant. The nearest wanted row stands in for one that is not.
   std::int64_t offsets[words * warp_size];
   unsigned constant[words + 1];
 
   /// Entry i is row `first + i`. Every thread of the block calls it, and then synchronises.
   __device__ void fill(const AxisMap& map, std::int64_t first, int count, Interval wanted) {
     for (int i = threadIdx.x; i < round_up(count, warp_size); i += blockDim.x) {
-      const std::int64_t offset = wanted.contains(first + i) ? map.in_offset(first + i) : 0;
+      const std::int64_t offset = map.in_offset(nearest_in(wanted, first + i));
       offsets[i] = is_missing(offset) ? 0 : offset;
       const unsigned bits = __ballot_sync(whole_warp, is_missing(offset));
       if (i % warp_size == 0) constant[i / warp_size] = bits;
@@ -61,6 +65,43 @@ __device__ inline Column tile_column(const std::byte* base, const RowTiles& tile
 __device__ inline int clipped(int size, const AxisMap& map, std::int64_t first) {
   return map.out.end - first < size ? static_cast<int>(map.out.end - first) : size;
 }
+
+/// The outputs of a block that marches down a chunk of a tile's columns.
+struct Strip {
+  template <class Work>
+  __device__ explicit Strip(const Work& work) {
+    const auto [tile, chunk, item] = work.tiles.place(blockIdx.x, work.chunks);
+    offsets = work.batch.offsets(item);
+    left = work.x.map.out.begin + std::int64_t{tile} * work.tiles.width;
+    top = work.y.map.out.begin + std::int64_t{chunk} * work.chunk;
+    width = clipped(work.tiles.width, work.x.map, left);
+    height = clipped(work.chunk, work.y.map, top);
+  }
+
+  Offsets offsets;
+  std::int64_t left;
+  std::int64_t top;
+  int width;
+  int height;
+};
+
+/// What every kernel of a `ShortFilter` is given.
+struct ShortWork {
+  Batch batch;
+  RowTiles tiles;
+  ShortAxis y;
+  ShortAxis x;
+  DType loaded_type;
+  float value;
+  /// Along the axis of the march.
+  int chunk;
+  unsigned chunks;
+  /// Where the input is the output (seams.cuh).
+  std::byte* seams;
+
+  /// Those of a kernel that works on strips.
+  [[nodiscard]] constexpr std::int64_t blocks() const { return batch.size * tiles.count * chunks; }
+};
 
 /// sums[i] += the sum of weights[k] * values[i + k], in the order of k. The last `certain` taps are present;
 /// if that is none, the filter may also end early.

@@ -16,7 +16,7 @@ constexpr int widest_tile(int channels, int taps) { return (threads / channels -
 
 struct TileThread {
   /// The tile's first output is `left`, and its first input `anchor` before that. Only `wanted` inputs are read.
-  __device__ TileThread(const Batch& batch, const RowTiles& tiles, unsigned item, const AxisMap& x, std::int64_t left,
+  __device__ TileThread(const Batch& batch, const RowTiles& tiles, Offsets offsets, const AxisMap& x, std::int64_t left,
                         int anchor, Interval wanted)
       : pixel(threadIdx.x / tiles.channels),
         run_row(threadIdx.x % band),
@@ -28,7 +28,6 @@ struct TileThread {
     place = channel * channel_pitch + pixel;
     run_place = run_channel * channel_pitch + run_pixel;
 
-    const Offsets offsets = batch.offsets(item);
     const std::int64_t input = left - anchor + pixel;
     column = Column(batch.in + offsets.in + channel * tiles.channel_stride.in,
                     wanted.contains(input) ? x.in_offset(input) : 0);

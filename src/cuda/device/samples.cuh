@@ -109,12 +109,21 @@ __device__ __forceinline__ float value_of(unsigned bits) {
   if constexpr (std::is_integral_v<T>) return std::is_signed_v<T> ? static_cast<float>(static_cast<T>(bits)) : bits;
 }
 
+/// Value i becomes `constant` where bit i is set.
+template <int n>
+__device__ __forceinline__ void put_constant(float (&values)[n], unsigned constant_bits, float constant) {
+  if (constant_bits << (32 - n) == 0) return;
+#pragma unroll
+  for (int i = 0; i < n; ++i) {
+    if (constant_bits >> i & 1) values[i] = constant;
+  }
+}
+
 /// Samples on their way from memory. Nothing waits for them until `convert`, so work that lies
 /// between the two calls hides their latency.
 template <int rows, int columns = 1>
 class Prefetch {
   static constexpr int n = rows * columns;
-  static constexpr unsigned all_bits = 0xffffffffU >> (32 - n);
 
  public:
   __device__ __forceinline__ void start(const std::byte* const (&bases)[columns], const std::int64_t* offsets,
@@ -124,23 +133,33 @@ class Prefetch {
     start_as<std::uint16_t>(bases, offsets);
   }
 
-  /// Column by column. Sample i becomes `constant` where bit i of `constant_bits` is set.
-  __device__ __forceinline__ void convert(float* values, DType dtype, unsigned constant_bits, float constant) const {
+  /// Column by column.
+  __device__ __forceinline__ void convert(float* values, DType dtype) const {
     with_type<float>(dtype, [&](auto type) {
 #pragma unroll
       for (int i = 0; i < n; ++i) values[i] = value_of<decltype(type)>(bits_[i]);
     });
-    if ((constant_bits & all_bits) == 0) return;
-#pragma unroll
-    for (int i = 0; i < n; ++i) {
-      if (constant_bits >> i & 1) values[i] = constant;
-    }
+  }
+
+  __device__ __forceinline__ void convert(float* values, DType dtype, unsigned constant_bits, float constant) const {
+    convert(values, dtype);
+    put_constant(reinterpret_cast<float(&)[n]>(*values), constant_bits, constant);
   }
 
   /// The same, but floats stay in their registers. That pays in the kernels that are short of issue slots.
   __device__ __forceinline__ void take(float* values, DType dtype, unsigned constant_bits, float constant) {
-    if (dtype != DType::float32 || (constant_bits & all_bits) != 0) {
+    if (dtype != DType::float32 || constant_bits << (32 - n) != 0) {
       convert(values, dtype, constant_bits, constant);
+#pragma unroll
+      for (int i = 0; i < n; ++i) bits_[i] = __float_as_uint(values[i]);
+    }
+#pragma unroll
+    for (int i = 0; i < n; ++i) values[i] = __uint_as_float(bits_[i]);
+  }
+
+  __device__ __forceinline__ void take(float* values, DType dtype) {
+    if (dtype != DType::float32) {
+      convert(values, dtype);
 #pragma unroll
       for (int i = 0; i < n; ++i) bits_[i] = __float_as_uint(values[i]);
     }

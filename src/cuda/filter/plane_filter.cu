@@ -8,6 +8,7 @@
 #include "cuda/device/hypotenuse.cuh"
 #include "cuda/device/plane_tile.cuh"
 #include "cuda/device/runs.cuh"
+#include "cuda/filter/seams.cuh"
 #include "cuda/kernels.hpp"
 #include "cuda/runtime/limits.hpp"
 
@@ -26,54 +27,69 @@ struct PlaneShared {
   float after_x[band][pitch];
 };
 
-struct PlaneWork {
-  Batch batch;
-  RowTiles tiles;
-  ShortAxis y;
-  ShortAxis x;
-  DType loaded_type;
-  float value;
+struct PlaneWork : ShortWork {
   /// Whether two terms are the sides of a right angle. Otherwise they are added.
   bool is_magnitude;
-  int chunk;
-  unsigned chunks;
 };
 
-/// Calls `use(window, out_offset, rows)` for each band of the block's chunk of a column.
-template <int taps, class Use>
-__device__ __forceinline__ void march(const PlaneWork& work, unsigned chunk, Column column, Rows& table, Use use) {
-  constexpr int lead = round_up(taps - 1, band);
-  const std::int64_t top = work.y.map.out.begin + std::int64_t{chunk} * work.chunk;
-  const int height = clipped(work.chunk, work.y.map, top);
-  const int end = lead + round_up(height, band);
-  table.fill(work.y.map, top - work.y.anchor + taps - 1 - lead, end, work.y.reach(top, height));
-  __syncthreads();
+/// The rows of a block's march.
+template <int taps>
+struct MarchRows {
+  static constexpr int lead = round_up(taps - 1, band);
 
+  /// Every thread of the block makes one, which fills the table.
+  __device__ __forceinline__ MarchRows(const PlaneWork& work, std::int64_t first_output, int outputs, Rows& rows)
+      : top(first_output),
+        height(outputs),
+        first(top - work.y.anchor + taps - 1 - lead),
+        end(lead + round_up(height, band)),
+        table(rows) {
+    table.fill(work.y.map, first, end, work.y.reach(top, height));
+    __syncthreads();
+  }
+
+  std::int64_t top;
+  int height;
+  /// Of the inputs.
+  std::int64_t first;
+  int end;
+  Rows& table;
+};
+
+/// Calls `use(window, out_offset, rows)` for each band of a column, whose rows are at `offsets`.
+template <bool looks_ahead, int taps, class Use>
+__device__ __forceinline__ void march(const PlaneWork& work, const MarchRows<taps>& rows, Column column,
+                                      const std::int64_t* offsets, Use use) {
   float window[taps - 1 + band] = {};
   Prefetch<band> next;
-  next.start({column.address}, table.offsets, work.batch.in_type);
-  for (int row = 0; row < end; row += band) {
+  next.start({column.address}, offsets, work.batch.in_type);
+  for (int row = 0; row < rows.end; row += band) {
 #pragma unroll
     for (int i = 0; i < taps - 1; ++i) window[i] = window[i + band];
-    next.take(window + taps - 1, work.loaded_type, column.constant_bits | table.constant_bits(row), work.value);
-    if (row + band < end) next.start({column.address}, table.offsets + row + band, work.batch.in_type);
-    if (row >= lead) use(window, work.y.map.out_offset(top + row - lead), height - (row - lead));
+    next.take(window + taps - 1, work.loaded_type, column.constant_bits | rows.table.constant_bits(row), work.value);
+    if (row + band < rows.end) next.start({column.address}, offsets + row + band, work.batch.in_type);
+    if (looks_ahead && row + 2 * band < rows.end)
+      prefetch(column.address + offsets[row + 2 * band + threadIdx.x % band]);
+    const int done = row - rows.lead;
+    if (done >= 0) use(window, work.y.map.out_offset(rows.top + done), rows.height - done);
   }
 }
 
 /// Without an x pass, the columns are the items of the batch.
 template <int taps>
-__global__ void __launch_bounds__(tuning::column_threads(taps), taps <= 21 ? 2 : 1)
+__global__ void __launch_bounds__(tuning::column_threads(taps), tuning::column_blocks(taps))
     column_kernel(const __grid_constant__ PlaneWork work) {
   const std::int64_t item = std::int64_t{blockIdx.x % work.tiles.count} * blockDim.x + threadIdx.x;
   const Offsets offsets = work.batch.offsets_if_real(item);
   const bool is_real = !is_missing(offsets.in);
-  march<taps>(work, blockIdx.x / work.tiles.count, Column(work.batch.in, is_real ? offsets.in : 0),
-              *shared_memory<Rows>(), [&](const auto& window, std::int64_t out_offset, int rows) {
+  const std::int64_t top = work.y.map.out.begin + std::int64_t{blockIdx.x / work.tiles.count} * work.chunk;
+  const MarchRows<taps> rows(work, top, clipped(work.chunk, work.y.map, top), *shared_memory<Rows>());
+  march<true>(work, rows, Column(work.batch.in, is_real ? offsets.in : 0), rows.table.offsets,
+              [&](const auto& window, std::int64_t out_offset, int count) {
                 float sums[band] = {};
                 convolve<taps, certain_taps(taps)>(window, work.y.terms[0], sums);
                 store_line(work.batch.out + offsets.out + out_offset, work.y.map.out_stride, work.batch.out_type, sums,
-                           is_real ? rows : 0);
+                           is_real ? count : 0);
               });
 }
 
@@ -91,13 +107,22 @@ template <int taps, Fit fit, int terms = 1>
 __global__ void __launch_bounds__(threads, fit == Fit::both ? tuning::plane_blocks(taps) : 1)
     plane_kernel(const __grid_constant__ PlaneWork work) {
   auto& shared = *shared_memory<PlaneShared<terms>>();
-  const auto [tile, chunk, item] = work.tiles.place(blockIdx.x, work.chunks);
+  const Strip strip(work);
+  const int width = strip.width;
+  TileThread me(work.batch, work.tiles, strip.offsets, work.x.map, strip.left, work.x.anchor,
+                work.x.reach(strip.left, width));
+  const MarchRows<taps> inputs(work, strip.top, strip.height, shared.rows);
+  const std::int64_t* offsets = shared.rows.offsets;
+  if (work.seams != nullptr) {
+    auto* const side_offsets = reinterpret_cast<std::int64_t*>(&shared + 1);
+    const Seams seams(work, strip);
+    seams.redirect(inputs.first, inputs.end, shared.rows.offsets, side_offsets);
+    const std::int64_t channel = threadIdx.x % work.tiles.channels * work.tiles.channel_stride.in;
+    if (seams.redirect(me.column, strip.left - work.x.anchor + me.pixel, channel)) offsets = side_offsets;
+    __syncthreads();
+  }
 
-  const std::int64_t left = work.x.map.out.begin + std::int64_t{tile} * work.tiles.width;
-  const int width = clipped(work.tiles.width, work.x.map, left);
-  const TileThread me(work.batch, work.tiles, item, work.x.map, left, work.x.anchor, work.x.reach(left, width));
-
-  march<taps>(work, chunk, me.column, shared.rows, [&](const auto& window, std::int64_t out_offset, int rows) {
+  march<false>(work, inputs, me.column, offsets, [&](const auto& window, std::int64_t out_offset, int rows) {
 #pragma unroll
     for (int term = 0; term < terms; ++term) {
       float sums[band] = {};
@@ -176,52 +201,71 @@ Choice choose(const ShortFilter& filter) {
   return with_taps<5, fine>(y_taps, [](auto taps) { return plane_choice<taps, Fit::both>(); });
 }
 
-class PlaneFilter final : public UnaryKernel {
+/// All but what depends on the windows.
+PlaneWork work_of(const ShortFilter& filter, const Choice& choice) {
+  PlaneWork work{};
+  work.y = filter.axis(filter.slots()[0], choice.y_taps);
+  work.x = filter.axis(slot_x, unrolled_taps(filter.taps(slot_x)));
+  work.is_magnitude = filter.form() == ShortFilter::Form::magnitude;
+  // Each of these terms has the first filter along one slot, and the second along the other.
+  if (work.is_magnitude || filter.form() == ShortFilter::Form::sum) std::swap(work.x.terms[0], work.x.terms[1]);
+  work.loaded_type = filter.loaded_type();
+  work.value = filter.value();
+  return work;
+}
+
+class ColumnFilter final : public UnaryKernel {
  public:
-  explicit PlaneFilter(ShortFilter filter)
+  ColumnFilter(ShortFilter filter, const Choice& choice)
       : filter_(std::move(filter)),
-        slot_(filter_.slots()[0]),
-        choice_(choose(filter_)),
-        resident_(
-            resident_blocks(reinterpret_cast<const void*>(choice_.kernel), choice_.threads, choice_.shared_bytes)) {
-    if (has_x()) filter_.skip_conversion(slot_, slot_x);
-    work_.y = filter_.axis(slot_, choice_.y_taps);
-    if (has_x()) work_.x = filter_.axis(slot_x, unrolled_taps(filter_.taps(slot_x)));
-    work_.is_magnitude = filter_.form() == ShortFilter::Form::magnitude;
-    // Each of these terms has the first filter along one slot, and the second along the other.
-    if (work_.is_magnitude || filter_.form() == ShortFilter::Form::sum) std::swap(work_.x.terms[0], work_.x.terms[1]);
-    work_.loaded_type = filter_.loaded_type();
-    work_.value = filter_.value();
-  }
+        choice_(choice),
+        resident_(resident_blocks(reinterpret_cast<const void*>(choice.kernel), choice.threads, choice.shared_bytes)),
+        work_(work_of(filter_, choice)) {}
 
   void compute(const Window& in, const Window& out, const Queue& queue) const override {
     PlaneWork work = work_;
-    work.y.map = filter_.map(slot_, in, out);
-    if (has_x()) {
-      work.x.map = filter_.map(slot_x, in, out);
-      const int channels = slot_ == slot_c ? 1 : interleaved_channels(in, out, 4);
-      const TileLayout layout = tile_layout(in, out, {slot_}, channels, widest_tile(channels, work.x.unrolled), band);
-      work.batch = layout.batch;
-      work.tiles = layout.tiles;
-    } else {
-      work.batch = batch_of(in, out, filter_.slots());
-      work.batch.pad(warp_size);
-      work.tiles.count = static_cast<unsigned>(ceil_div(work.batch.size, choice_.threads));
-    }
-    const std::int64_t blocks = work.tiles.count * (has_x() ? work.batch.size : 1);
-    const std::int64_t height = work.y.map.out.size();
-    work.chunk = best_chunk({height, work.y.taps + band, band, tuning::plane_chunk(work.y.taps)}, blocks, resident_);
-    work.chunks = static_cast<unsigned>(ceil_div(height, work.chunk));
-    launch(choice_.kernel, {blocks * work.chunks, choice_.threads, choice_.shared_bytes, queue.stream}, work);
+    work.y.map = filter_.map(filter_.slots()[0], in, out);
+    work.batch = batch_of(in, out, filter_.slots());
+    work.batch.pad(warp_size);
+    work.tiles.count = static_cast<unsigned>(ceil_div(work.batch.size, choice_.threads));
+    const March march{work.y.map.out.size(), work.y.taps + band, band, tuning::plane_chunk(work.y.taps)};
+    work.chunk = best_chunk(march, work.tiles.count, resident_);
+    const std::int64_t blocks = work.tiles.count * ceil_div(march.length, work.chunk);
+    launch(choice_.kernel, {blocks, choice_.threads, choice_.shared_bytes, queue.stream}, work);
   }
 
  private:
-  [[nodiscard]] bool has_x() const { return filter_.slots().size() == 2; }
+  ShortFilter filter_;
+  Choice choice_;
+  std::int64_t resident_;
+  PlaneWork work_;
+};
+
+class PlaneFilter final : public StripFilter<PlaneWork> {
+ public:
+  PlaneFilter(ShortFilter filter, const Choice& choice)
+      : StripFilter(choice.kernel, choice.threads, choice.shared_bytes),
+        filter_(std::move(filter)),
+        slot_(filter_.slots()[0]) {
+    filter_.skip_conversion(slot_, slot_x);
+    work_ = work_of(filter_, choice);
+  }
+
+ private:
+  [[nodiscard]] PlaneWork work_for(const Window& in, const Window& out) const override {
+    PlaneWork work = work_;
+    work.y.map = filter_.map(slot_, in, out);
+    work.x.map = filter_.map(slot_x, in, out);
+    const int channels = slot_ == slot_c ? 1 : interleaved_channels(in, out, 4);
+    const TileLayout layout = tile_layout(in, out, {slot_}, channels, widest_tile(channels, work.x.unrolled), band);
+    work.batch = layout.batch;
+    work.tiles = layout.tiles;
+    cut(work, work.y.taps + band, tuning::plane_chunk(work.y.taps));
+    return work;
+  }
 
   ShortFilter filter_;
   Slot slot_;
-  Choice choice_;
-  std::int64_t resident_;
   PlaneWork work_{};
 };
 
@@ -237,7 +281,11 @@ bool takes(const Step& step) {
          (filter->terms() == 1 || std::int64_t{sizeof(PlaneShared<2>)} <= max_shared_bytes());
 }
 
-std::unique_ptr<Kernel> prepare(const Step& step) { return std::make_unique<PlaneFilter>(*ShortFilter::of(step)); }
+std::unique_ptr<Kernel> prepare(const Step& step) {
+  const ShortFilter filter = *ShortFilter::of(step);
+  if (filter.slots().size() == 1) return std::make_unique<ColumnFilter>(filter, choose(filter));
+  return std::make_unique<PlaneFilter>(filter, choose(filter));
+}
 
 }  // namespace
 

@@ -31,15 +31,14 @@ Segments Segments::cut(int line_count, int most_threads, int granule, int granul
   result.count = static_cast<unsigned>(ceil_div(outputs, result.length));
   result.threads = round_up(line_count * ceil_div(result.length, per_thread), warp);
 
-  result.inputs = result.length + taps - 1;
   const int spacing = warp / line_count;
-  result.pitch = (ceil_div(result.inputs, spacing) | 1) * spacing;
+  result.pitch = (ceil_div(result.inputs(), spacing) | 1) * spacing;
   result.parts = std::max(result.threads / (is_along_memory ? warp : 1) / line_count, 1);
   const auto share_of = [&](int all) {
     // Odd parts use different banks.
     return is_along_memory ? round_up(ceil_div(all, result.parts), warp) : ceil_div(all, result.parts) | 1;
   };
-  result.staged_share = share_of(result.inputs);
+  result.staged_share = share_of(result.inputs());
   result.stored_share = share_of(result.length);
   if (is_along_memory) return result;
   result.batch.pad(line_count);

@@ -23,7 +23,7 @@ class Segment {
 
   /// What no wanted output reads is filled with the constant.
   __device__ __forceinline__ void stage() {
-    each_part(all_.staged_share, 0, all_.inputs, [&](auto step, float* line, int p, int stop) {
+    each_part(all_.staged_share, 0, all_.inputs(), [&](auto step, float* line, int p, int stop) {
       const int wanted = !is_missing(offsets_.in) ? end + all_.taps - 1 : 0;
 #pragma unroll 1
       while (p < stop) {

@@ -16,6 +16,7 @@ struct Segments {
   [[nodiscard]] Segments cut(int line_count, int most_threads, int granule, int granules_per_thread) const;
 
   [[nodiscard]] constexpr int lines() const { return 1 << line_bits; }
+  [[nodiscard]] constexpr int inputs() const { return length + taps - 1; }
   [[nodiscard]] std::int64_t blocks() const {
     return round_up(ceil_div(batch.size, lines()), 1 << neighbour_bits) * count;
   }
@@ -29,9 +30,8 @@ struct Segments {
   bool is_along_memory = false;
 
   int line_bits = 0;
-  /// The outputs of a segment, its positions, and the floats from one line to the next in shared memory.
+  /// The outputs of a segment, and the floats from one line to the next in shared memory.
   int length = 0;
-  int inputs = 0;
   int pitch = 0;
   /// Where the first segment starts.
   std::int64_t start = 0;

@@ -40,6 +40,7 @@ std::optional<ShortFilter> ShortFilter::of(const Step& step) {
   }
   result.slots_ = slots_of(terms[0].passes);
   for (Term& term : terms) {
+    term.filters.fill({{1.0}});
     for (const Slot slot : result.slots_) {
       const std::int64_t taps = taps_of(*term.passes.along[slot]);
       if (taps < 1 || taps > tuning::short_taps) return std::nullopt;
@@ -85,6 +86,10 @@ void ShortFilter::skip_conversion(Slot first, Slot second) {
 }
 
 int ShortFilter::taps(Slot slot) const { return static_cast<int>(terms_[0].filters[slot].weights.size()); }
+
+bool ShortFilter::has_only(int length) const {
+  return std::ranges::all_of(slots_, [&](Slot slot) { return taps(slot) == length; });
+}
 
 ShortAxis ShortFilter::axis(Slot slot, int unrolled) const {
   ShortAxis result{.unrolled = unrolled, .taps = taps(slot)};

@@ -61,6 +61,8 @@ class ShortFilter {
   [[nodiscard]] int terms() const { return static_cast<int>(terms_.size()); }
   [[nodiscard]] const std::vector<Slot>& slots() const { return slots_; }
   [[nodiscard]] int taps(Slot slot) const;
+  /// Whether every filter has that length.
+  [[nodiscard]] bool has_only(int length) const;
   /// The type that loaded bits are to be taken as, and the constant among them.
   [[nodiscard]] DType loaded_type() const { return loaded_type_; }
   [[nodiscard]] float value() const { return static_cast<float>(terms_[0].passes.value); }
@@ -68,7 +70,7 @@ class ShortFilter {
   /// Scales the weights along two slots, if that spares converting the samples.
   void skip_conversion(Slot first, Slot second);
 
-  /// All but the map, which depends on the windows.
+  /// All but the map, which depends on the windows. A slot without a filter has one tap.
   [[nodiscard]] ShortAxis axis(Slot slot, int unrolled) const;
   [[nodiscard]] AxisMap map(Slot slot, const Window& in, const Window& out) const;
 

@@ -192,6 +192,7 @@ __global__ void __launch_bounds__(most_threads, block* n > 33 ? 2 : 4)
         for (int q = 0; q < orders; ++q) series[i][q] = fmaf(factors[q], sample, series[i][q]);
       }
     }
+    bool is_finite = true;
 #pragma unroll
     for (int i = 0; i < n; ++i) {
       const int start = own[i] * block;
@@ -199,13 +200,20 @@ __global__ void __launch_bounds__(most_threads, block* n > 33 ? 2 : 4)
       add_edge<true>(terms.last_edge, line + start + last_edge, results[i]);
       add_series(series[i], results[i]);
       // Every input of the block is in one of these two windows.
-      if (isfinite(results[i][0]) && isfinite(results[i][block - 1])) continue;
-      float indexed[block];
+      is_finite = is_finite && isfinite(results[i][0]) && isfinite(results[i][block - 1]);
+    }
+    if (!is_finite) {
+      // No result stays in a register, since that would be spilled whether or not there is a call.
+      float indexed[n][block];
 #pragma unroll
-      for (int s = 0; s < block; ++s) indexed[s] = results[i][s];
-      mend(terms, max(segment.first - start, 0), min(segment.end - start, block), line + start, indexed);
+      for (int s = 0; s < n * block; ++s) indexed[s / block][s % block] = results[s / block][s % block];
 #pragma unroll
-      for (int s = 0; s < block; ++s) results[i][s] = indexed[s];
+      for (int i = 0; i < n; ++i) {
+        const int start = own[i] * block;
+        mend(terms, max(segment.first - start, 0), min(segment.end - start, block), line + start, indexed[i]);
+      }
+#pragma unroll
+      for (int s = 0; s < n * block; ++s) results[s / block][s % block] = indexed[s / block][s % block];
     }
   }
   if (!segments.is_along_memory && segment.first == 0) {
@@ -233,14 +241,20 @@ constexpr std::array<SmoothKernel, sizeof...(i)> kernels_for(std::index_sequence
   return {smooth_kernel<tuning::smooth_shapes[i].block, tuning::smooth_shapes[i].per_thread>...};
 }
 
+/// Null unless the step is one filter that this family may sum.
+const Filter* long_filter_of(const Step& step) {
+  const auto* const passes = std::get_if<Passes>(&step.rule);
+  if (passes == nullptr || !is_narrow(step) || slots_of(*passes).size() != 1) return nullptr;
+  const auto* const filter = std::get_if<Filter>(&passes->along[slots_of(*passes)[0]]->rule);
+  const std::int64_t taps = filter != nullptr && filter->is_smooth ? std::ssize(filter->weights) : 0;
+  return taps >= tuning::smooth_from && 4 * taps <= max_shared_bytes() ? filter : nullptr;
+}
+
 struct SmoothPlan {
   /// With the longest block that fits the weights.
   static std::optional<SmoothPlan> of(const Step& step) {
-    const auto* const passes = std::get_if<Passes>(&step.rule);
-    if (passes == nullptr || !is_narrow(step) || slots_of(*passes).size() != 1) return std::nullopt;
-    const auto* const filter = std::get_if<Filter>(&passes->along[slots_of(*passes)[0]]->rule);
-    const std::int64_t taps = filter != nullptr && filter->is_smooth ? std::ssize(filter->weights) : 0;
-    if (taps < tuning::smooth_from || 4 * taps > max_shared_bytes()) return std::nullopt;
+    const Filter* const filter = long_filter_of(step);
+    const std::int64_t taps = std::ssize(filter->weights);
     constexpr std::size_t count = std::size(tuning::smooth_shapes);
     for (std::size_t i = 0; i < count; ++i) {
       auto fit = smooth::Fit<float>::with_block(filter->weights, tuning::smooth_shapes[i].block);
@@ -315,10 +329,12 @@ class SmoothFilter final : public UnaryKernel {
   std::int64_t most_shared_bytes_ = max_shared_bytes();
 };
 
-bool takes(const Step& step) { return SmoothPlan::of(step).has_value(); }
+bool takes(const Step& step) { return long_filter_of(step) != nullptr; }
 
+/// Only fitting the weights tells whether the plain sum has to do.
 std::unique_ptr<Kernel> prepare(const Step& step) {
-  return std::make_unique<SmoothFilter>(step, *SmoothPlan::of(step));
+  std::optional<SmoothPlan> plan = SmoothPlan::of(step);
+  return plan ? std::make_unique<SmoothFilter>(step, *std::move(plan)) : line_filter.prepare(step);
 }
 
 }  // namespace

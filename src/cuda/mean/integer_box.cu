@@ -78,12 +78,7 @@ __device__ __forceinline__ void scan(unsigned* row) {
 template <class T>
 __global__ void __launch_bounds__(threads_per_channel* most_channels) box_kernel(const __grid_constant__ BoxWork work) {
   auto& shared = *shared_memory<BoxShared>();
-  const auto [tile, chunk, item] = work.tiles.place(blockIdx.x, work.chunks);
-  const Offsets offsets = work.batch.offsets(item);
-  const std::int64_t left = work.x.map.out.begin + std::int64_t{tile} * work.tiles.width;
-  const std::int64_t top = work.y.map.out.begin + std::int64_t{chunk} * work.chunk;
-  const int width = clipped(work.tiles.width, work.x.map, left);
-  const int height = clipped(work.chunk, work.y.map, top);
+  const auto [offsets, left, top, width, height] = Strip(work);
   const int lead = work.y.size - 1;
   const std::int64_t first_row = top - work.y.anchor;
   shared.rows.fill(work.y.map, first_row, lead + height + band, work.y.reach(top, height));

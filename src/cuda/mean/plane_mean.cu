@@ -61,7 +61,8 @@ __global__ void __launch_bounds__(threads, 1) mean_kernel(const __grid_constant_
   const std::int64_t top = work.y.map.out.begin + std::int64_t{chunk} * work.chunk;
   const int width = clipped(work.tiles.width, work.x.map, left);
   const int height = clipped(work.chunk, work.y.map, top);
-  const TileThread me(work.batch, work.tiles, item, work.x.map, left, work.x.anchor, work.x.reach(left, width));
+  const TileThread me(work.batch, work.tiles, work.batch.offsets(item), work.x.map, left, work.x.anchor,
+                      work.x.reach(left, width));
 
   const int middle_bands = work.y.size / band;
   const int tail_rows = work.y.size % band;
