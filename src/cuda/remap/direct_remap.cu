@@ -175,7 +175,8 @@ class CellMaker {
       for (int i = 0; i < 3 * n; ++i) {
         const std::byte* const field = job_.field[i % 3];
         if ((is_deep || i % 3 > 0) && field != nullptr && i / 3 < count) {
-          loaded[i / 3][i % 3] = load_as<T, T>(field + (first + i / 3 * stride));
+          // It is read once, and leaves the cache to the image.
+          loaded[i / 3][i % 3] = __ldcs(reinterpret_cast<const T*>(field + (first + i / 3 * stride)));
         }
       }
 #pragma unroll

@@ -145,12 +145,14 @@ __global__ void __launch_bounds__(threads, 5) shrink_kernel(const __grid_constan
   const int channels = work.tiles.channels;
 
   const std::byte* addresses[columns_per_thread];
+  const std::byte* shared_column = nullptr;
   unsigned constant_columns = 0;
 #pragma unroll
   for (int c = 0; c < columns_per_thread; ++c) {
     const Column column =
         tile_column(work.batch.in + offsets.in, work.tiles, work.x, pixels, c * threads + threadIdx.x);
     addresses[c] = column.address;
+    if (threadIdx.x / in_flight % columns_per_thread == c) shared_column = column.address;
     constant_columns |= (column.constant_bits & rows_in_flight) << c * in_flight;
   }
   shared.rows.fill(work.y, rows.begin, row_count + in_flight, rows);
@@ -166,6 +168,9 @@ __global__ void __launch_bounds__(threads, 5) shrink_kernel(const __grid_constan
       next.start(addresses, places, work.batch.in_type);
     } else {
       next.start(addresses, shared.rows.offsets + row, work.batch.in_type);
+      // The lanes share out the samples that come next.
+      const int ahead = row + in_flight + threadIdx.x % in_flight;
+      if (ahead < row_count) prefetch(shared_column + shared.rows.offsets[ahead]);
     }
   };
   fetch(0);
