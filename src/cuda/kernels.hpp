@@ -19,7 +19,7 @@ extern const Family small_box;
 extern const Family integer_box;
 /// Wide boxes along y and x.
 extern const Family plane_mean;
-/// Arithmetic with planes and constants, and then short filters along y, x and perhaps z.
+/// A flat-field correction of uint16, and then short filters along y, x and perhaps z.
 extern const Family corrected_filter;
 /// Short filters, or a combination of them, along z, y and x.
 extern const Family volume_filter;

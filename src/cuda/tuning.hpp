@@ -1,6 +1,8 @@
 // Tile sizes and cut-offs of the CUDA kernels, measured on an H100 and an H200.
 #pragma once
 
+#include <cstdint>
+
 namespace tamis::cuda::tuning {
 
 // Filters whose taps fit in registers (plane_filter.cu, wide_plane_filter.cu, volume_filter.cu).
@@ -16,9 +18,15 @@ inline constexpr int plane_rows = 16;
 constexpr int plane_blocks(int taps) { return taps <= 17 ? 2 : 1; }
 /// The shortest filters wait on memory, and some multiprocessors longer than others: a second wave evens that out.
 constexpr int plane_chunk(int taps) { return taps <= 13 ? 384 : 1024; }
-/// A lone pass across planes is quicker the longer the pieces of them that a block reads.
-constexpr int column_threads(int taps) { return 25 < taps && taps <= 41 ? 512 : plane_threads; }
+/// A lone pass across planes of floats is quicker the longer the pieces of them that a block reads. Narrower samples
+/// gain more from having more blocks.
+constexpr int column_threads(int taps, std::int64_t sample_bytes = 4) {
+  if (sample_bytes < 4 && taps <= 49) return 256;
+  return 25 < taps && taps <= 41 ? 512 : plane_threads;
+}
 constexpr int column_blocks(int taps) { return taps <= 25 ? 2 : 1; }
+/// Up to here that pass waits on memory, which is quicker if a block's warps store together.
+inline constexpr int columns_in_step_taps = 33;
 /// From this unrolled length on, the x pass of one channel goes first.
 inline constexpr int wide_plane_from = 25;
 inline constexpr int running_wide_plane_from = 49;

@@ -24,6 +24,8 @@ Window Window::narrowed(const Region& part) const {
     result.spans[slot] = {part[slot]};
   }
   result.data = at(start);
+  const Span& row = spans[slot_x];
+  if (row.local(part[slot_x].end - 1) + 1 != row.size()) result.spare = 0;
   return result;
 }
 

@@ -47,6 +47,8 @@ struct Window {
   /// In samples.
   Extents strides{};
   PerSlot<Span> spans{};
+  /// Samples that follow each dense row along x, and that a kernel may overwrite with anything.
+  std::int64_t spare = 0;
 
   /// The address of the sample with these whole-array coordinates.
   [[nodiscard]] std::byte* at(const Extents& index) const;

@@ -84,7 +84,9 @@ std::int64_t Layout::bytes(const Extents& extents) const {
 }
 
 Window Layout::window(std::byte* memory, const PerSlot<Span>& spans) const {
-  return {memory, dtype, strides(extents_of(spans)), spans};
+  const std::int64_t row_bytes = spans[slot_x].size() * size_of(dtype);
+  const std::int64_t spare_bytes = padded && order.back() == slot_x ? padded_row_bytes(row_bytes) - row_bytes : 0;
+  return {memory, dtype, strides(extents_of(spans)), spans, spare_bytes / size_of(dtype)};
 }
 
 bool Layout::describes(const Window& candidate) const {

@@ -22,8 +22,19 @@ __device__ __forceinline__ T round_saturated(float value) {
 /// Starts a copy into shared memory that takes no register, where the GPU can.
 __device__ __forceinline__ void copy_async(float* to, const void* from) { __pipeline_memcpy_async(to, from, 4); }
 
-/// The same for 16 bytes, past the first-level cache.
+/// Past the first-level cache, each sector is fetched twice unless source and target start equally far into one.
+enum class Route { past_cache, through_cache };
+
+/// `copy_async` for 16 bytes.
+template <Route route>
 __device__ __forceinline__ void copy_vector_async(float* to, const void* from) {
+#if __CUDA_ARCH__ >= 800
+  if constexpr (route == Route::through_cache) {
+    const auto address = static_cast<unsigned>(__cvta_generic_to_shared(to));
+    asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], 16;" ::"r"(address), "l"(from) : "memory");
+    return;
+  }
+#endif
   __pipeline_memcpy_async(to, from, 16);
 }
 

@@ -36,6 +36,7 @@ Batch batch_of(const Window& in, const Window& out, std::span<const Slot> worked
     batch.in += in.spans[slot].local(range.begin) * stride.in;
     batch.size *= range.size();
     if (range.size() == 1) continue;
+    if (batch.rank == 0 && slot == slot_x) batch.spare = out.spare;
     auto* last = batch.rank > 0 ? &batch.dimensions[batch.rank - 1] : nullptr;
     if (last != nullptr && stride.in == last->count * last->stride.in && stride.out == last->count * last->stride.out) {
       last->count *= range.size();

@@ -84,18 +84,24 @@ struct Batch {
   std::int64_t size = 1;
   /// Of the fastest dimension's items, those that `pad` has not added, if it has added any.
   std::int64_t real_count = 0;
+  /// Outputs that may be overwritten after the fastest dimension's real ones.
+  std::int64_t spare = 0;
 
   /// Where rows are long and do not follow each other evenly, each then starts at a multiple of `granule` items.
   /// So threads that share a line of the cache stay together in rows that are padded.
   void pad(int granule);
 
-  /// For a batch that has been padded. An item that was added, or is past the last, is `missing`.
+  /// For a batch that has been padded. An item that was added, or is past the last, is `missing`. But a spare output is
+  /// not, since a store to only a part of a sector costs a read of memory too.
   [[nodiscard]] constexpr Offsets offsets_if_real(std::int64_t index) const {
     // Dividing in 32 bits is several times as quick.
     const auto find = [&](auto item) {
-      const bool is_added = real_count > 0 && item % static_cast<decltype(item)>(dimensions[0].count) >= real_count;
-      return index >= size || is_added ? Offsets{missing, missing} : offsets(item);
+      const Offsets found = offsets(item);
+      if (real_count == 0) return found;
+      const std::int64_t place = item % static_cast<decltype(item)>(dimensions[0].count);
+      return Offsets{place < real_count ? found.in : missing, place < real_count + spare ? found.out : missing};
     };
+    if (index >= size) return {missing, missing};
     return size >> 32 == 0 ? find(static_cast<std::uint32_t>(index)) : find(index);
   }
 

@@ -109,12 +109,18 @@ __device__ __forceinline__ float value_of(unsigned bits) {
   if constexpr (std::is_integral_v<T>) return std::is_signed_v<T> ? static_cast<float>(static_cast<T>(bits)) : bits;
 }
 
+/// Whether one of the lowest n bits is set.
+template <int n>
+__device__ __forceinline__ bool has_any(unsigned bits) {
+  return bits << (n < 32 ? 32 - n : 0) != 0;
+}
+
 /// Value i becomes `constant` where bit i is set.
 template <int n>
 __device__ __forceinline__ void put_constant(float (&values)[n], unsigned constant_bits, float constant) {
-  if (constant_bits << (32 - n) == 0) return;
+  if (!has_any<n>(constant_bits)) return;
 #pragma unroll
-  for (int i = 0; i < n; ++i) {
+  for (int i = 0; i < (n < 32 ? n : 32); ++i) {
     if (constant_bits >> i & 1) values[i] = constant;
   }
 }
@@ -147,19 +153,9 @@ class Prefetch {
   }
 
   /// The same, but floats stay in their registers. That pays in the kernels that are short of issue slots.
-  __device__ __forceinline__ void take(float* values, DType dtype, unsigned constant_bits, float constant) {
-    if (dtype != DType::float32 || constant_bits << (32 - n) != 0) {
+  __device__ __forceinline__ void take(float* values, DType dtype, unsigned constant_bits = 0, float constant = 0) {
+    if (dtype != DType::float32 || has_any<n>(constant_bits)) {
       convert(values, dtype, constant_bits, constant);
-#pragma unroll
-      for (int i = 0; i < n; ++i) bits_[i] = __float_as_uint(values[i]);
-    }
-#pragma unroll
-    for (int i = 0; i < n; ++i) values[i] = __uint_as_float(bits_[i]);
-  }
-
-  __device__ __forceinline__ void take(float* values, DType dtype) {
-    if (dtype != DType::float32) {
-      convert(values, dtype);
 #pragma unroll
       for (int i = 0; i < n; ++i) bits_[i] = __float_as_uint(values[i]);
     }

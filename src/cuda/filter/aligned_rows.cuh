@@ -20,7 +20,7 @@ inline bool has_aligned_rows(const Batch& batch, const AxisMap& y, const AxisMap
 }
 
 /// A thread's part in staging bands of `rows` by `columns`. Columns that are not wanted are left as they are.
-template <int threads, int rows, int columns>
+template <int threads, int rows, int columns, Route route>
 class AlignedRows {
  public:
   /// In shared memory, for the columns that go one by one.
@@ -61,7 +61,7 @@ class AlignedRows {
       for (int i = 0; i < share; ++i) from[i] = vector_ + offsets[first_row + i];
 #pragma unroll
       for (int i = 0; i < share; ++i) {
-        if (i < last_share || first_row + i < rows) copy_vector_async(&to[first_row + i][column_], from[i]);
+        if (i < last_share || first_row + i < rows) copy_vector_async<route>(&to[first_row + i][column_], from[i]);
       }
     }
 #pragma unroll 1

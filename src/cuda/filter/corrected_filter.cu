@@ -124,31 +124,34 @@ Slot march_of(const Step& step) {
   return has_z || step.in_extents[slot_z] >= step.in_extents[slot_t] ? slot_z : slot_t;
 }
 
-using Launcher = std::optional<VolumeLauncher<Correction>>;
+using Launcher = VolumeLauncher<Correction>;
+using MakeLauncher = Launcher (*)(const ShortFilter& filter, Slot march);
 
+/// Null if the GPU has no room for the operands.
 template <int xy_taps, int z_taps>
-Launcher launcher_of(const Step& step, const ShortFilter& filter) {
+MakeLauncher maker_of() {
   using Tile = VolumeTile<Form::single, xy_taps, z_taps>;
-  constexpr std::int64_t bytes = sizeof(OperandPieces<Tile>);
-  if (std::int64_t{sizeof(Tile)} + bytes > max_shared_bytes()) return std::nullopt;
-  return Launcher(std::in_place, corrected_kernel<Tile>, std::type_identity<Tile>{}, filter, march_of(step), bytes);
+  if (std::int64_t{sizeof(Tile) + sizeof(OperandPieces<Tile>)} > max_shared_bytes()) return nullptr;
+  return [](const ShortFilter& filter, Slot march) {
+    return Launcher(corrected_kernel<Tile>, std::type_identity<Tile>{}, filter, march, sizeof(OperandPieces<Tile>));
+  };
 }
 
 /// A tap of weight 0 would spread the NaNs of an operand, so each length has its own kernel.
 template <int taps = 5>
-Launcher choose(const Step& step, const ShortFilter& filter) {
+MakeLauncher choose(const ShortFilter& filter) {
   if (filter.has_only(taps)) {
-    if (filter.slots() == std::vector{slot_z, slot_y, slot_x}) return launcher_of<taps, taps>(step, filter);
-    if (filter.slots() == std::vector{slot_y, slot_x}) return launcher_of<taps, 1>(step, filter);
+    if (filter.slots() == std::vector{slot_z, slot_y, slot_x}) return maker_of<taps, taps>();
+    if (filter.slots() == std::vector{slot_y, slot_x}) return maker_of<taps, 1>();
   }
-  if constexpr (taps < tuning::corrected_taps) return choose<taps + 2>(step, filter);
-  return std::nullopt;
+  if constexpr (taps < tuning::corrected_taps) return choose<taps + 2>(filter);
+  return nullptr;
 }
 
 class CorrectedFilter final : public Kernel {
  public:
-  explicit CorrectedFilter(const Step& step)
-      : step_(step), launcher_(*choose(step, *ShortFilter::of(step))), correction_(*correction_of(step)) {}
+  CorrectedFilter(const Step& step, const ShortFilter& filter)
+      : step_(step), launcher_(choose(filter)(filter, march_of(step))), correction_(*correction_of(step)) {}
 
   /// Operands may differ between channels, which then take turns.
   void run(Inputs in, const Window& out, const Queue& queue) const override {
@@ -173,7 +176,7 @@ class CorrectedFilter final : public Kernel {
 
  private:
   Step step_;
-  VolumeLauncher<Correction> launcher_;
+  Launcher launcher_;
   Correction correction_;
 };
 
@@ -181,16 +184,16 @@ bool takes(const Step& step) {
   const auto is_plane = [](const OtherInput& other) {
     return other.extents[slot_t] == 1 && other.extents[slot_z] == 1 && working_type(other.dtype) == DType::float32;
   };
-  const auto is_constant = [](const auto& pass) { return pass != nullptr && pass->border == Border::constant; };
   const auto filter = ShortFilter::of(step);
   return filter && step.in_type == DType::uint16 && step.out_type == DType::float32 && !step.interleaved &&
          step.in_extents[march_of(step)] >= tuning::least_corrected_planes &&
-         std::ranges::all_of(step.others, is_plane) &&
-         std::ranges::none_of(std::get<Passes>(step.rule).along, is_constant) && correction_of(step) &&
-         choose(step, *filter);
+         std::ranges::all_of(step.others, is_plane) && !has_constant_border(std::get<Passes>(step.rule)) &&
+         correction_of(step) && choose(*filter) != nullptr;
 }
 
-std::unique_ptr<Kernel> prepare(const Step& step) { return std::make_unique<CorrectedFilter>(step); }
+std::unique_ptr<Kernel> prepare(const Step& step) {
+  return std::make_unique<CorrectedFilter>(step, *ShortFilter::of(step));
+}
 
 }  // namespace
 

@@ -1,5 +1,4 @@
-// Short filters of volumes of unsigned integers. Since every sample is finite, the taps that a filter lacks can weigh
-// 0.
+// Short filters of volumes of unsigned integers. Every sample is finite, so the taps that a filter lacks can weigh 0.
 #include <algorithm>
 #include <cstdlib>
 #include <limits>
@@ -73,13 +72,10 @@ std::unique_ptr<const IntegerVolumeFilter> choose(const ShortFilter& filter, DTy
 std::unique_ptr<const IntegerVolumeFilter> IntegerVolumeFilter::of(const Step& step, const ShortFilter& filter) {
   const bool is_unsigned = step.in_type == DType::uint8 || step.in_type == DType::uint16;
   if (!is_unsigned || step.out_type != step.in_type || filter.loaded_type() != DType::float32 ||
-      filter.form() != Form::single) {
+      filter.form() != Form::single || has_constant_border(std::get<Passes>(step.rule))) {
     return nullptr;
   }
-  const auto is_constant = [&](Slot slot) {
-    return std::get<Passes>(step.rule).along[slot]->border == Border::constant;
-  };
-  return std::ranges::any_of(filter.slots(), is_constant) ? nullptr : choose(filter, step.in_type);
+  return choose(filter, step.in_type);
 }
 
 }  // namespace tamis::cuda

@@ -3,6 +3,7 @@
 // Each thread marches down one column with a window of it in registers, a band of rows at a time,
 // while the next band is on its way. For the x pass the band goes through shared memory.
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "cuda/device/hypotenuse.cuh"
@@ -81,15 +82,15 @@ __global__ void __launch_bounds__(tuning::column_threads(taps), tuning::column_b
     column_kernel(const __grid_constant__ PlaneWork work) {
   const std::int64_t item = std::int64_t{blockIdx.x % work.tiles.count} * blockDim.x + threadIdx.x;
   const Offsets offsets = work.batch.offsets_if_real(item);
-  const bool is_real = !is_missing(offsets.in);
   const std::int64_t top = work.y.map.out.begin + std::int64_t{blockIdx.x / work.tiles.count} * work.chunk;
   const MarchRows<taps> rows(work, top, clipped(work.chunk, work.y.map, top), *shared_memory<Rows>());
-  march<true>(work, rows, Column(work.batch.in, is_real ? offsets.in : 0), rows.table.offsets,
+  march<true>(work, rows, Column(work.batch.in, is_missing(offsets.in) ? 0 : offsets.in), rows.table.offsets,
               [&](const auto& window, std::int64_t out_offset, int count) {
                 float sums[band] = {};
                 convolve<taps, certain_taps(taps)>(window, work.y.terms[0], sums);
+                if (taps <= tuning::columns_in_step_taps) __syncthreads();
                 store_line(work.batch.out + offsets.out + out_offset, work.y.map.out_stride, work.batch.out_type, sums,
-                           is_real ? count : 0);
+                           is_missing(offsets.out) ? 0 : count);
               });
 }
 
@@ -186,8 +187,9 @@ Choice choose(const ShortFilter& filter) {
   constexpr int most = tuning::plane_taps;
   const int y_taps = unrolled_taps(filter.taps(filter.slots()[0]));
   if (filter.slots().size() == 1) {
-    return with_taps<5, tuning::short_taps>(y_taps, [](auto taps) {
-      return Choice{column_kernel<taps>, taps, sizeof(Rows), tuning::column_threads(taps)};
+    return with_taps<5, tuning::short_taps>(y_taps, [&](auto taps) {
+      return Choice{column_kernel<taps>, taps, sizeof(Rows),
+                    tuning::column_threads(taps, size_of(filter.loaded_type()))};
     });
   }
   if (filter.terms() == 2) {
@@ -229,8 +231,8 @@ class ColumnFilter final : public UnaryKernel {
     work.batch.pad(warp_size);
     work.tiles.count = static_cast<unsigned>(ceil_div(work.batch.size, choice_.threads));
     const March march{work.y.map.out.size(), work.y.taps + band, band, tuning::plane_chunk(work.y.taps)};
-    work.chunk = best_chunk(march, work.tiles.count, resident_);
-    const std::int64_t blocks = work.tiles.count * ceil_div(march.length, work.chunk);
+    std::tie(work.chunk, work.chunks) = best_chunks(march, work.tiles.count, resident_);
+    const std::int64_t blocks = std::int64_t{work.tiles.count} * work.chunks;
     launch(choice_.kernel, {blocks, choice_.threads, choice_.shared_bytes, queue.stream}, work);
   }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <tuple>
 
 #include "cuda/device/marching.cuh"
 #include "cuda/runtime/limits.hpp"
@@ -131,9 +132,8 @@ class StripFilter : public UnaryKernel, public InPlaceKernel {
   /// Cuts the strips into chunks. Starting one costs as much as `start_cost` rows.
   void cut(Work& work, int start_cost, int longest) const {
     const std::int64_t height = work.y.map.out.size();
-    work.chunk =
-        best_chunk({height, start_cost, tuning::plane_rows, longest}, work.batch.size * work.tiles.count, resident_);
-    work.chunks = static_cast<unsigned>(ceil_div(height, work.chunk));
+    std::tie(work.chunk, work.chunks) =
+        best_chunks({height, start_cost, tuning::plane_rows, longest}, work.batch.size * work.tiles.count, resident_);
   }
 
  private:

@@ -42,7 +42,7 @@ class Segment {
 
   __device__ __forceinline__ void store() {
     each_part(all_.stored_share, first, end, [&](auto step, const float* line, int p, int stop) {
-      const int count = !is_missing(offsets_.in) ? (stop - p + step - 1) / step : 0;
+      const int count = !is_missing(offsets_.out) ? (stop - p + step - 1) / step : 0;
       with_type<float>(all_.batch.out_type, [&](auto type) {
         with_stride<step, sizeof(type)>(all_.axis.out_stride, [&](auto stride) {
           std::byte* address = output(p);
@@ -56,7 +56,7 @@ class Segment {
   /// Across memory, a thread can store a run of the line that it has staged.
   template <int n>
   __device__ __forceinline__ void store(int p, const float (&results)[n]) const {
-    if (!is_missing(offsets_.in)) store_line(output(p), all_.axis.out_stride, all_.batch.out_type, results, end - p);
+    if (!is_missing(offsets_.out)) store_line(output(p), all_.axis.out_stride, all_.batch.out_type, results, end - p);
   }
 
   /// The positions of the outputs that are wanted.

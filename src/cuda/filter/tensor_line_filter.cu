@@ -26,7 +26,7 @@ constexpr int teams = warps / members;
 using Positions = RowTable<tuning::longest_chunk + round_up(tuning::tensor_line_taps, step_length)>;
 
 struct alignas(16) WarpShared {
-  /// Where its lines are. One that is not real reads the first, and has a missing output.
+  /// Where its lines are. One that is not real reads the first, and its output may be missing.
   std::int64_t ins[side];
   std::int64_t outs[side];
   Turntable turntable;
@@ -260,8 +260,9 @@ class TensorLineFilter final : public UnaryKernel {
     if (!plan_.is_along_memory) work.batch.pad(side);
     work.tasks_per_chunk = ceil_div(work.batch.size, teams * side);
     const March march{work.axis.length(), work.axis.taps / 2, stride_length, tuning::longest_chunk};
-    work.chunk = best_chunk(march, work.tasks_per_chunk, resident_);
-    work.tasks = work.tasks_per_chunk * ceil_div(march.length, work.chunk);
+    const auto [chunk, chunks] = best_chunks(march, work.tasks_per_chunk, resident_);
+    work.chunk = chunk;
+    work.tasks = work.tasks_per_chunk * chunks;
     launch(plan_.kernel, {std::min(work.tasks, resident_), threads, shared_bytes(plan_.axis), queue.stream}, work);
     weights_.mark_used(queue.stream);
   }

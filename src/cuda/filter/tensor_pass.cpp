@@ -30,7 +30,7 @@ std::vector<std::int64_t> filter_lengths(const Step& step) {
   std::vector<std::int64_t> lengths;
   for (const Slot slot : slots_of(*passes)) {
     const auto* const filter = std::get_if<Filter>(&passes->along[slot]->rule);
-    if (filter == nullptr || !filter->is_smooth || !is_moderate(absolute_gain(*filter))) return {};
+    if (filter == nullptr || !filter->is_smooth || !is_moderate(absolute_gain(filter->weights))) return {};
     lengths.push_back(std::ssize(filter->weights));
   }
   return lengths;
@@ -48,7 +48,7 @@ std::vector<Axis> axes_of(const Step& step) {
                .anchor = static_cast<int>(filter.anchor),
                .scale_in = scale_in,
                .scale_out = static_cast<float>(1 / (scale_in * weight_scale(filter)))};
-    gain *= absolute_gain(filter);
+    gain *= absolute_gain(filter.weights);
   }
   return axes;
 }

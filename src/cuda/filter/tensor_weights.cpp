@@ -115,7 +115,7 @@ std::vector<std::uint16_t> direct_weights(const Filter& filter, int diagonals, F
 std::optional<std::vector<std::uint16_t>> moment_weights(const Filter& filter, Factor factor) {
   static const Tile basis = polynomials();
   const int diagonals = diagonals_of(std::ssize(filter.weights));
-  const double allowed = allowed_error * absolute_gain(filter) * weight_scale(filter);
+  const double allowed = allowed_error * absolute_gain(filter.weights) * weight_scale(filter);
   const Tile first = diagonal_tile(filter, 0);
   Row errors{};
   for (int output = 0; output < side; ++output) {

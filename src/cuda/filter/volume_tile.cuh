@@ -6,6 +6,8 @@
 // The three terms of a gradient or a Laplacian share their passes: two along y, and three along x.
 #pragma once
 
+#include <tuple>
+
 #include "cuda/device/hypotenuse.cuh"
 #include "cuda/device/marching.cuh"
 #include "cuda/device/samples.cuh"
@@ -231,9 +233,9 @@ class VolumeLauncher {
     work.tiles_down = static_cast<unsigned>(ceil_div(work.y.map.out.size(), tile_height_));
     const std::int64_t blocks = work.batch.size * work.tiles.count * work.tiles_down;
     const std::int64_t depth = work.z.map.out.size();
-    work.chunk = best_chunk({depth, work.z.taps + 1, 1, tuning::longest_chunk}, blocks, resident_);
+    std::tie(work.chunk, work.chunks) =
+        best_chunks({depth, work.z.taps + 1, 1, tuning::longest_chunk}, blocks, resident_);
     work.has_dense_rows = out.strides[slot_x] == 1;
-    work.chunks = static_cast<unsigned>(ceil_div(depth, work.chunk));
     launch(kernel_, {blocks * work.chunks, threads_, shared_bytes_, queue.stream}, work, more...);
   }
 

@@ -23,6 +23,8 @@ constexpr int band = tuning::plane_rows;
 
 constexpr int after_x_pitch = threads + 4;
 
+constexpr bool waits_on_memory(int taps) { return taps < tuning::running_wide_plane_from; }
+
 template <int taps>
 struct WidePlaneShared {
   RowTable<tuning::wide_plane_chunk + round_up(taps - 1, band)> rows;
@@ -114,7 +116,7 @@ class AnyRows {
 /// For filters that lack no tap and whose radius is a multiple of 4, as that of any whole sigma is.
 template <int taps>
 class VectorRows {
-  using Rows = AlignedRows<threads, band, threads + taps - 1>;
+  using Rows = AlignedRows<threads, band, threads + taps - 1, Route::past_cache>;
 
  public:
   static constexpr int certain = taps;
@@ -129,7 +131,7 @@ class VectorRows {
   __device__ __forceinline__ void fetch(int row) {
     __syncthreads();
     if (row < end_) rows_.start(shared_.rows.offsets + row, shared_.staged);
-    if (row + band < end_) rows_.look_ahead(shared_.rows.offsets + row + band);
+    if (waits_on_memory(taps) && row + band < end_) rows_.look_ahead(shared_.rows.offsets + row + band);
   }
 
   __device__ __forceinline__ void stage(int /*row*/) { wait_for_copies(); }
@@ -223,9 +225,7 @@ Kernels kernels_for(const ShortFilter& filter) {
   if constexpr (taps % 8 == 1) {
     if (!filter.has_only(taps)) return kernels;
     kernels.from_vectors = wide_plane_kernel<taps, VectorRows<taps>>;
-    // Longer ones do not wait on memory.
-    if constexpr (taps < tuning::running_wide_plane_from)
-      kernels.to_odd_rows = wide_plane_kernel<taps, VectorRows<taps>, true>;
+    if constexpr (waits_on_memory(taps)) kernels.to_odd_rows = wide_plane_kernel<taps, VectorRows<taps>, true>;
   }
   return kernels;
 }

@@ -192,9 +192,8 @@ class IntegerBox final : public UnaryKernel {
     const int channels = interleaved_channels(in, out, static_cast<int>(resident_by_channels_.size()));
     const auto [batch, tiles] = tile_layout(in, out, {slot_y}, channels, pixels - x.size, warp_size);
     const std::int64_t blocks = batch.size * tiles.count;
-    const int chunk = best_chunk({y.map.out.size(), y.size / 3 + band, band, tuning::longest_chunk}, blocks,
-                                 resident_by_channels_[channels - 1]);
-    const auto chunks = static_cast<unsigned>(ceil_div(y.map.out.size(), chunk));
+    const auto [chunk, chunks] = best_chunks({y.map.out.size(), y.size / 3 + band, band, tuning::longest_chunk}, blocks,
+                                             resident_by_channels_[channels - 1]);
     const int summable = size_of(step_.in_type) == 1 ? x.size : std::min(x.size, (1 << 16) / y.size);
     launch(kernel_, {blocks * chunks, channels * threads_per_channel, BoxShared::bytes(channels), queue.stream},
            {batch, tiles, y, x, static_cast<int>(passes_.value), 1.0F / static_cast<float>(y.size * x.size), summable,

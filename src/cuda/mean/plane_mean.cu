@@ -56,13 +56,8 @@ struct MeanWork {
 
 __global__ void __launch_bounds__(threads, 1) mean_kernel(const __grid_constant__ MeanWork work) {
   auto& shared = *shared_memory<MeanShared>();
-  const auto [tile, chunk, item] = work.tiles.place(blockIdx.x, work.chunks);
-  const std::int64_t left = work.x.map.out.begin + std::int64_t{tile} * work.tiles.width;
-  const std::int64_t top = work.y.map.out.begin + std::int64_t{chunk} * work.chunk;
-  const int width = clipped(work.tiles.width, work.x.map, left);
-  const int height = clipped(work.chunk, work.y.map, top);
-  const TileThread me(work.batch, work.tiles, work.batch.offsets(item), work.x.map, left, work.x.anchor,
-                      work.x.reach(left, width));
+  const auto [offsets, left, top, width, height] = Strip(work);
+  const TileThread me(work.batch, work.tiles, offsets, work.x.map, left, work.x.anchor, work.x.reach(left, width));
 
   const int middle_bands = work.y.size / band;
   const int tail_rows = work.y.size % band;
@@ -160,8 +155,8 @@ class PlaneMean final : public UnaryKernel {
     const int channels = interleaved_channels(in, out, std::min(4, threads / (2 * (x.size - 1))));
     const auto [batch, tiles] = tile_layout(in, aligned, {slot_y}, channels, widest_tile(channels, x.size), band);
     const std::int64_t blocks = batch.size * tiles.count;
-    const int chunk = best_chunk({y.map.out.size(), y.size / 2 + band, band, longest_chunk}, blocks, resident_);
-    const auto chunks = static_cast<unsigned>(ceil_div(y.map.out.size(), chunk));
+    const auto [chunk, chunks] =
+        best_chunks({y.map.out.size(), y.size / 2 + band, band, longest_chunk}, blocks, resident_);
     launch(mean_kernel, {blocks * chunks, threads, shared_bytes_for(step_), queue.stream},
            {batch, tiles, y, x, out.spans[slot_y].first.begin, out.spans[slot_x].first.begin,
             static_cast<float>(std::get<Passes>(step_.rule).value), chunk, chunks});

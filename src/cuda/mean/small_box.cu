@@ -4,6 +4,7 @@
 // a mask adds up what one word gives to one window. These sums run on down the column, and a box is the difference
 // between two of them, of which the older waits in shared memory.
 #include <algorithm>
+#include <tuple>
 
 #include "cuda/device/marching.cuh"
 #include "cuda/kernels.hpp"
@@ -251,8 +252,8 @@ class SmallBox final : public UnaryKernel {
     work.tiles.count = static_cast<unsigned>(ceil_div(pixels * channels, warps * work.advance * word_bytes));
     const std::int64_t blocks = work.batch.size * work.tiles.count;
     const std::int64_t height = work.y.map.out.size();
-    work.chunk = best_chunk({height, work.y.size + band, band, tuning::small_box_chunk}, blocks, resident_);
-    work.chunks = static_cast<unsigned>(ceil_div(height, work.chunk));
+    std::tie(work.chunk, work.chunks) =
+        best_chunks({height, work.y.size + band, band, tuning::small_box_chunk}, blocks, resident_);
     const bool in_step = (work.y.map.in_stride | work.y.map.out_stride) % word_bytes == 0;
     launch(in_step ? in_step_kernel_ : kernel_, {blocks * work.chunks, threads, shared_bytes_, queue.stream}, work);
   }

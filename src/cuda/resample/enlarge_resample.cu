@@ -163,8 +163,7 @@ class EnlargeResample final : public UnaryKernel {
     const AxisMap y = axis_map(step_, passes_, slot_y, in, out);
     const std::int64_t blocks = batch.size * tiles.count;
     const int tallest = y.out_stride % sector_bytes == 0 ? tallest_ : std::min(tallest_, tuning::ragged_enlarge_chunk);
-    const int chunk = best_chunk({y.out.size(), 24, 1, tallest}, blocks, resident_);
-    const auto chunks = static_cast<unsigned>(ceil_div(y.out.size(), chunk));
+    const auto [chunk, chunks] = best_chunks({y.out.size(), 24, 1, tallest}, blocks, resident_);
     launch(kernel_, {blocks * chunks, threads, shared_bytes_, queue.stream},
            {batch, tiles, y, axis_map(step_, passes_, slot_x, in, out), y_rule_.view(table_), x_rule_.view(table_),
             static_cast<float>(passes_.value), chunk, chunks});

@@ -288,8 +288,7 @@ class ShrinkResample final : public UnaryKernel {
     const AxisMap y = axis_map(step_, passes_, slot_y, in, out);
     const std::int64_t blocks = batch.size * tiles.count * z.out.size();
     const std::int64_t start_cost = (y_rule.taps + 24) * step_.out_extents[slot_y] / step_.in_extents[slot_y];
-    const int chunk = std::min(tallest_, best_chunk({y.out.size(), start_cost, 1, tallest_}, blocks, resident_));
-    const auto chunks = static_cast<unsigned>(ceil_div(y.out.size(), chunk));
+    const auto [chunk, chunks] = best_chunks({y.out.size(), start_cost, 1, tallest_}, blocks, resident_);
     launch(kernel_, {blocks * chunks, threads, shared_bytes_, queue.stream},
            {batch, tiles, z, y, axis_map(step_, passes_, slot_x, in, out), z_rule_.view(table_), y_rule_.view(table_),
             x_rule_.view(table_), table_.data<RowRole>(roles_), y_rule.first.front(), static_cast<int>(x_rule.taps),

@@ -61,7 +61,7 @@ int native_architecture(const void* kernel) {
   return compiled.ptxVersion == card ? card : 0;
 }
 
-int best_chunk(const March& march, std::int64_t blocks, std::int64_t resident) {
+std::pair<int, unsigned> best_chunks(const March& march, std::int64_t blocks, std::int64_t resident) {
   const std::int64_t fewest_waves = ceil_div(ceil_div(march.length, march.longest_chunk) * blocks, resident);
   std::int64_t best = 0;
   std::int64_t best_cost = std::numeric_limits<std::int64_t>::max();
@@ -73,7 +73,7 @@ int best_chunk(const March& march, std::int64_t blocks, std::int64_t resident) {
       best_cost = cost;
     }
   }
-  return static_cast<int>(best);
+  return {static_cast<int>(best), static_cast<unsigned>(ceil_div(march.length, best))};
 }
 
 int even_tile(std::int64_t length, int widest, int granule) {

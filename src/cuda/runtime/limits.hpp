@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 namespace tamis::cuda {
 
@@ -24,8 +25,8 @@ struct March {
   std::int64_t longest_chunk;
 };
 
-/// The chunk that finishes first when each takes `blocks` blocks and `resident` of them run at once.
-int best_chunk(const March& march, std::int64_t blocks, std::int64_t resident);
+/// The length and number of the chunks that finish first, if each takes `blocks` blocks and `resident` run at once.
+std::pair<int, unsigned> best_chunks(const March& march, std::int64_t blocks, std::int64_t resident);
 
 /// The width, a multiple of `granule` and at most `widest`, that cuts `length` into the fewest and most even tiles.
 int even_tile(std::int64_t length, int widest, int granule);

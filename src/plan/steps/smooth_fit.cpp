@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "core/arithmetic.hpp"
+#include "plan/steps/step.hpp"
 
 namespace tamis::smooth {
 
@@ -216,8 +217,7 @@ class Middle {
 template <class Work>
 std::optional<Fit<Work>> Fit<Work>::with_block(std::span<const double> weights, std::int64_t block) {
   if (block < orders<Work> + 2 || std::ssize(weights) <= 2 * block) return std::nullopt;
-  const auto add_size = [](double sum, double weight) { return sum + std::abs(weight); };
-  double spare = tolerance<Work> * std::accumulate(weights.begin(), weights.end(), 0.0, add_size);
+  double spare = tolerance<Work> * absolute_gain(weights);
   const auto first = best_edge<Work>({weights.begin(), weights.begin() + block});
   const auto last = best_edge<Work>({weights.rbegin(), weights.rbegin() + block});
   spare -= first.error + last.error;

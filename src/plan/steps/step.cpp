@@ -46,17 +46,21 @@ double gain(const Pass& pass) {
                     pass.rule);
 }
 
-double absolute_gain(const Filter& filter) {
-  return std::accumulate(filter.weights.begin(), filter.weights.end(), 0.0,
+double absolute_gain(std::span<const double> weights) {
+  return std::accumulate(weights.begin(), weights.end(), 0.0,
                          [](double sum, double weight) { return sum + std::abs(weight); });
 }
 
 std::optional<double> integer_gain(const Step& step) {
   const auto& passes = std::get<Passes>(step.rule);
   if (passes.input_gain) return passes.input_gain;
-  const bool is_short = is_integer(step.in_type) && size_of(step.in_type) <= 2 && !passes.before;
+  const bool is_short = is_integer(step.in_type) && size_of(step.in_type) <= 2;
   const bool has_short_constant = passes.value == std::floor(passes.value) && std::abs(passes.value) <= 0xffff;
   return is_short && has_short_constant ? std::optional(1.0) : std::nullopt;
+}
+
+bool has_constant_border(const Passes& passes) {
+  return std::ranges::any_of(passes.along, [](const auto& pass) { return pass && pass->border == Border::constant; });
 }
 
 std::vector<Slot> slots_of(const Passes& passes) {
@@ -115,7 +119,8 @@ std::vector<Step> split_passes(const Step& step, std::span<const std::vector<Slo
       extents[slot] = step.out_extents[slot];
       if (value != 0) value *= gain(*all.along[slot]);
       const auto* const filter = std::get_if<Filter>(&all.along[slot]->rule);
-      input_gain = input_gain && filter != nullptr ? std::optional(*input_gain * absolute_gain(*filter)) : std::nullopt;
+      input_gain =
+          input_gain && filter != nullptr ? std::optional(*input_gain * absolute_gain(filter->weights)) : std::nullopt;
     }
     parts.push_back({.rule = std::move(passes),
                      .in_extents = before,

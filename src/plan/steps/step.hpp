@@ -225,11 +225,13 @@ Interval reach(const Pass& pass, Interval outputs);
 double gain(const Pass& pass);
 
 /// The sum of the absolute weights.
-double absolute_gain(const Filter& filter);
+double absolute_gain(std::span<const double> weights);
 
 /// If the input of a step of `Passes`, with its constant, is integers of up to 16 bits or what filters have made of
 /// them: the product of those filters' absolute gains. Its samples are then finite, and of a known range.
 std::optional<double> integer_gain(const Step& step);
+
+bool has_constant_border(const Passes& passes);
 
 /// The slots that have a pass, slowest first.
 std::vector<Slot> slots_of(const Passes& passes);
