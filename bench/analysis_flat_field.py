@@ -26,7 +26,7 @@ def prepare(lab: Lab) -> Trial:
         return import_module("scipy.ndimage").gaussian_filter(block, SIGMA, mode="nearest")
 
     error = partial(local_error, corrected, exact, gaussian_radius(SIGMA), 4e-6 * np.iinfo(U16).max)
-    alone = Peer(ALONE, partial(lab.call, tamis.Pipeline().gaussian(SIGMA), corrected, out=out), "no correction")
+    alone = Peer(ALONE, partial(lab.call, tamis.Pipeline().gaussian(SIGMA), corrected, out=out), "correction")
     return Trial(lab.call(chain, source, out=out), error, [alone])
 
 
